@@ -7,6 +7,7 @@ import { partFor } from "../clients/names.ts";
 import { PROFILES } from "../clients/profiles.ts";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { isWithin } from "../clients/shared/session-log/log-files.ts";
+import { lazy } from "../model/lazy.ts";
 import { isSwitchedOff } from "../model/switch.ts";
 import { localPath } from "../platform/os/paths.ts";
 import { findProject, type Project, readRegistry, storesFolder } from "../store/home/index.ts";
@@ -57,12 +58,16 @@ function isAboveProject(folder: string, home: string): boolean {
   return [...repositories, ...Object.keys(folders)].some((path) => isWithin([folder], path));
 }
 
+/** Capture reads the log, and where Kedge is switched off its size marks the end of what must never be read. */
+function awaitLog({ client, event, payload }: HookInput): void {
+  if (event?.kind === "turn-end" && event.transcript)
+    partFor(CLIENT_HOOKS, client)?.awaitLog?.(event.transcript, payload as Payload);
+}
+
 export function admit(input: HookInput): Admitted {
   const { client, home, userHome, env, named, event } = input;
-  // Capture reads the log, and where Kedge is off its size marks the end of what must never be read.
-  if (event?.kind === "turn-end" && event.transcript)
-    partFor(CLIENT_HOOKS, client)?.awaitLog?.(event.transcript, input.payload as Payload);
   if (isSwitchedOff(env)) {
+    awaitLog(input);
     markOff(input, home);
     return { calls: [], isMarked: true, mayHaveVisited: false };
   }
@@ -74,6 +79,9 @@ export function admit(input: HookInput): Admitted {
   const cwd = (typeof fields.cwd === "string" && localPath(fields.cwd)) || folders[main] || process.cwd();
   const here = opened[folders.indexOf(cwd)] ?? findProject(cwd, home, userHome);
   const own = opened[main] ?? here;
+  const isKnown = [here, ...opened].some(({ pointer }) => pointer);
+  const isAbove = lazy(() => isAboveProject(own.top, home));
+  if (named || isKnown || isAbove()) awaitLog(input);
   if (named) {
     const project = own.pointer && own.pointer.store !== here.pointer?.store ? own : here;
     return { calls: [{ ...input, project, cwd, root: resolve(named) }], isMarked: false, mayHaveVisited: false };
@@ -85,12 +93,11 @@ export function admit(input: HookInput): Admitted {
     isVisitor: call.project.pointer?.store !== own.pointer?.store,
     isAway: index > 0 || (call.project !== here && Boolean(isElsewhere)),
   }));
-  const isKnown = [here, ...opened].some(({ pointer }) => pointer);
   return {
     // A hook prints one answer. Any store may stop a call, so the one that may also give context goes last.
     calls: event?.kind === "before-tool" ? calls.reverse() : calls,
     isMarked: isKnown && calls.length === 0,
-    mayHaveVisited: calls.length > 0 || isAboveProject(own.top, home),
+    mayHaveVisited: calls.length > 0 || isAbove(),
   };
 }
 

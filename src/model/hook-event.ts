@@ -69,8 +69,9 @@ export interface ToolCall {
 
 /** What happened in a client, in terms that no client owns. */
 export type HookEvent = Speaker &
+  /** `hasLostBriefing`: a session goes on with all its history but what it was told as it started. */
   (
-    | { kind: "session-start"; source: "startup" | "resume" | "compact" }
+    | { kind: "session-start"; source: "startup" | "resume" | "compact"; hasLostBriefing?: boolean }
     | { kind: "subagent-start" }
     | { kind: "prompt"; text: string; source?: PromptSource | undefined; approvesPlan?: boolean | undefined }
     | ({ kind: "before-tool" } & ToolCall)

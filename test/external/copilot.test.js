@@ -55,6 +55,16 @@ test("`copilot -p` still has the rules after a compaction, and its prompt gives 
   expect(shop.rules()).toEqual([RULE]);
 });
 
+test("a resumed session gets its rules again, and nothing that its history still holds", () => {
+  const shop = createShop();
+  const scoped = "Keep each function pure.";
+  shop.json(["remember", scoped, "--paths", "src/**"]);
+  const turn = { prompt: "Look at the cart.", steps: [{ read: "src/cart.js" }] };
+  const last = runClient("copilot", shop, [turn, turn]).at(-1);
+  expect(last).toContain(RULE);
+  expect(times(last, scoped)).toBe(1);
+});
+
 test("tools still run once Kedge has gone", () => {
   const shop = createShop();
   rmSync(shop.kedgeHome, { recursive: true });

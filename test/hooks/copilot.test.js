@@ -2,8 +2,10 @@
 import { spawn } from "node:child_process";
 import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { copilot } from "../../src/clients/copilot/hooks.ts";
+import { admit } from "../../src/hooks/gate.ts";
+import { inputOf } from "../../src/hooks/hook-input.ts";
 import { createSandbox, scratchDir, writeFiles } from "../support/sandbox.js";
 import { jsonLines } from "../support/transcripts.js";
 
@@ -108,4 +110,19 @@ test("the end of a turn waits for the log to catch up", () => {
   spawn("sh", ["-c", 'sleep 0.1; echo "$0" >> "$1"', record, path]);
   copilot.awaitLog(path, { ...RECORDED.Stop, timestamp: new Date(fired).toISOString() });
   expect(readFileSync(path, "utf8")).toContain(record);
+});
+
+test("the end of a turn waits only where the log will be read or marked", () => {
+  const box = createSandbox();
+  const awaitLog = vi.spyOn(copilot, "awaitLog");
+  onTestFinished(() => awaitLog.mockRestore());
+  const waits = (cwd, env) => {
+    awaitLog.mockClear();
+    admit(inputOf(["copilot", "--home", box.kedgeHome], { HOME: box.home, ...env }, { ...RECORDED.Stop, cwd }));
+    return awaitLog.mock.calls.length;
+  };
+  const other = box.makeRepo(join(box.root, "blog"));
+  expect([waits(other), waits(box.repo), waits(box.root), waits(other, { KEDGE: "off" })]).toEqual([0, 1, 1, 1]);
+  box.json(["uninstall"]);
+  expect(waits(box.repo)).toBe(1);
 });

@@ -82,7 +82,8 @@ export const copilot: ClientHooks = {
     const speaker = speakerOf(payload, env);
     switch (event) {
       case "SessionStart":
-        return { ...speaker, ...startOf(payload) };
+        // The CLI rebuilds a session from its log, whose messages lack this hook's context.
+        return { ...speaker, ...startOf(payload), ...(payload.source === "resume" && { hasLostBriefing: true }) };
       case "UserPromptSubmit": {
         // A subagent's prompt is its task, behind the context that it was given as it started.
         const prompt = speaker.subagent ? undefined : promptIn(payload, speaker.transcript);

@@ -157,6 +157,7 @@ export async function respond(
     target.shown.clear();
     forgetSpending(target.session);
   }
+  if (event.kind === "session-start" && event.hasLostBriefing) target.shown.dropBriefing();
   if (!["session-start", "subagent-start", "prompt", "tool"].includes(event.kind)) return {};
   const { engine, state, shown, hasUser } = target;
   return engine.read(() => {

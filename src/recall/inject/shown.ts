@@ -133,6 +133,12 @@ export class Shown {
     }
   }
 
+  dropBriefing(): void {
+    const sql = `UPDATE injections SET in_context = 0 WHERE ${IN_CONTEXT} AND occasion = 'session-start'`;
+    this.#state.run(sql, ...this.#reader);
+    this.#known = undefined;
+  }
+
   clear(): void {
     this.#state.run(`UPDATE injections SET in_context = 0 WHERE ${IN_CONTEXT}`, ...this.#reader);
     this.#state.run("DELETE FROM guard_stops WHERE session = ? AND agent = ? AND subagent = ?", ...this.#reader);
