@@ -67,8 +67,20 @@ test.each([
   ["npm test | Out-Null"],
   [r`cd D:\other; npm test`],
   ["if (Test-Path web) { npm test }"],
+  ["$check = { npm test }"],
+  ["Start-Job { npm test }"],
+  ["Get-ChildItem -Directory | ForEach-Object { npm test }"],
+  ["Set-Location -ErrorAction Stop web; npm test", ["npm test", "web", "worked"]],
+  ["$dir = 'web'; cd $dir; npm test", ["npm test", "web", "worked"]],
+  ["$dir = 'web' -replace 'web', 'api'; cd $dir; npm test"],
+  ["$dir = 'apps/'; $dir += 'web'; cd $dir; npm test"],
   ["Test-Path build; Write-Host 'npm test'"],
 ])("working commands in %j", (text, ...runs) => expect(learnt([ok(text)]).runs).toEqual(runs));
+
+test("a list that doubles does not hold capture up", () => {
+  const text = `$a = 'x'; ${"$a = $a, $a; ".repeat(40)} npm test`;
+  expect(learnt([ok(text)]).runs).toEqual([["npm test", "", "worked"]]);
+});
 
 test.each([
   [[r`C:\WINDOWS\System32\WindowsPowerShell\v1.0\powershell.exe`, "-Command", "ls"], "powershell"],

@@ -71,6 +71,8 @@ test.each([
   ['Write-Host "C:\\"; & "C:\\Program Files\\GitHub CLI\\gh.exe" issue view 7', true],
   ["(New-Object Net.WebClient).DownloadString('https://example.com')", true],
   ["cmd /c curl https://example.com", true],
+  ['cmd /c "curl https://example.com 2>&1"', true],
+  ["Invoke-Expression 'irm https://example.com'", true],
   ["Invoke-RestMethod -Uri 'http://localhost:3000/health' | ConvertTo-Json", false],
   ["git commit -m @'\ncurl https://example.com\n'@", false],
   ["Get-Command curl | Select-Object Source", false],

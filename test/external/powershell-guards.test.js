@@ -84,10 +84,5 @@ test("Claude Code's PowerShell tool meets guards, gets memories, and teaches fix
   expect(readFileSync(join(shop.repo, "gen/api.js"), "utf8")).toBe("old");
   expect([requests[1], requests[2]].map((request) => request.includes(rules[1]))).toEqual([false, true]);
   expect(JSON.stringify(shop.json(["list", "--kind", "fix"]))).toContain("`npm run test:unit` worked instead.");
-  console.log(
-    requests
-      .at(-1)
-      .match(/"tool_result".{0,400}/g)
-      .at(-1),
-  );
+  expect(requests.at(-1)).toContain("Only the owner can change Kedge's settings");
 });

@@ -23,7 +23,7 @@ const REQUEST =
   /\b(?:fetch|urlopen|requests|httpx|axios|https?\.get|open-uri|URI\.open|Net::HTTP|LWP|file_get_contents|Invoke-\w+|iwr|irm|curl)\b/;
 /** .NET's own clients, which PowerShell can call. */
 const WEB_CLASS = /\bNet\.(?:WebClient|(?:Http)?WebRequest|Http\.HttpClient)\b/i;
-const SHELL = /^(?:(?:ba|z|da|fi)?sh|eval)$/;
+const SHELL = /^(?:(?:ba|z|da|fi)?sh|eval|cmd|iex|invoke-expression)$/;
 /** Words and programs after which the real program comes. */
 const WRAPPER =
   /^(?:if|then|else|elif|do|while|until|[{!&]|time|env|sudo|exec|nice|nohup|g?timeout|xargs|watch|npx|bunx|uvx|uv|poetry|docker|kubectl|ssh|cmd|wsl)$/;

@@ -20,17 +20,24 @@ const AS_PROGRAMS: [cmdlet: RegExp, program: string][] = [
 /** How PowerShell's older version, which has no `&&`, goes on after a success, and stops after a failure. */
 const IF_WORKED = /^\(\s*(?:\$\?|\$LASTEXITCODE -eq 0)\s*\)$/i;
 const IF_FAILED = /^\(\s*(?:(?:-not |!)\$\?|\$LASTEXITCODE(?: -ne 0)?)\s*\)$/i;
+const ERROR_ACTION = /^-(?:erroraction|ea):?$/i;
 const MOST_TEXTS = 20;
 
 /** The plain texts that each variable was last set to. */
 type Texts = Map<string, string[]>;
+
+/** Of what an operator other than the comma makes, nothing is known. */
+const textsIn = (terms: Term[], texts: Texts): string[] =>
+  terms.some((term) => term.kind === "operator" && term.value !== ",")
+    ? []
+    : terms.flatMap((term) => textsOf(term, texts)).slice(0, MOST_TEXTS);
 
 function textsOf(term: Term, texts: Texts): string[] {
   if (term.kind === "text") return [term.value];
   if (term.kind === "variable") return texts.get(term.value) ?? [];
   const items =
     term.kind === "group" ? term.body.flatMap((stage) => (stage.kind === "expression" ? stage.terms : [])) : [];
-  return (term.kind === "list" ? term.parts : items).flatMap((item) => textsOf(item, texts)).slice(0, MOST_TEXTS);
+  return textsIn(term.kind === "list" ? term.parts : items, texts);
 }
 
 function wordsOf([first, ...args]: Term[], texts: Texts): string[] {
@@ -42,7 +49,8 @@ function wordsOf([first, ...args]: Term[], texts: Texts): string[] {
     const called = /^[^\s$]*$/.test(path) ? [slashedIfPath(path)] : ["&", first?.typed ?? ""];
     return [...called, ...args.map(({ typed }) => slashedIfPath(typed))];
   }
-  const operands = args.flatMap((term) => {
+  const operands = args.flatMap((term, at) => {
+    if (ERROR_ACTION.test(args[at - 1]?.typed ?? "")) return [];
     const known = textsOf(term, texts).map((text) => `'${slashedIfPath(text)}'`);
     return known.length > 0 ? known : isFlag(term.typed) ? [] : term.typed;
   });
@@ -50,7 +58,13 @@ function wordsOf([first, ...args]: Term[], texts: Texts): string[] {
 }
 
 function callsInside(terms: Term[], texts: Texts): ShellCall[] {
-  return terms.map(inside).flatMap((parts) => [...callsInside(parts.terms, texts), ...callsOf(parts.stages, texts)]);
+  return terms.flatMap((term) => {
+    const parts = inside(term);
+    const calls = [...callsInside(parts.terms, texts), ...callsOf(parts.stages, texts)];
+    // A block may run later, often or never, as a branch does.
+    const isBranch = term.kind === "block" && calls.some(({ words }) => !/^(?:ls|cat|grep)$/.test(words[0] ?? ""));
+    return isBranch ? [{ words: ["if"], after: ";", isRedirected: false, targets: [] }, ...calls] : calls;
+  });
 }
 
 function callsOf(stages: Stage[], texts: Texts, start = ";"): ShellCall[] {
@@ -73,7 +87,7 @@ function callsOf(stages: Stage[], texts: Texts, start = ";"): ShellCall[] {
     const words = kind === "command" ? wordsOf(terms, texts) : [];
     const target = assigns?.target;
     if (target?.kind === "variable") {
-      texts.set(target.value, kind === "expression" ? terms.flatMap((term) => textsOf(term, texts)) : []);
+      texts.set(target.value, kind === "expression" && assigns?.operator !== "+=" ? textsIn(terms, texts) : []);
       const setting = `${target.typed}${assigns?.operator}${terms.map((term) => term.typed).join(" ")}`;
       if (target.value.startsWith("env:"))
         return [...inner, ...(words.length > 0 ? [call(words)] : []), { ...call([setting]), isRedirected: false }];

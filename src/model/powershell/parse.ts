@@ -30,6 +30,8 @@ const SEPARATOR = /&&|\|\||[;|&\n]/y;
 const STAGE_END = /[;|&\n)}]|$/y;
 const KEYWORD =
   /(?:if|elseif|else|foreach|for|while|do|until|switch|try|catch|finally|trap|function|filter|param|begin|process|end)(?=[\s({[])/iy;
+/** What makes a function take the common parameters. It may share a line with `param`. */
+const BINDING = /\[CmdletBinding\([^()]*\)\]/iy;
 const PASSES_ON = /(?:return|throw|exit)(?![^\s;(})])/iy;
 const STARTS_EXPRESSION = /[$@"'({[,!+-]|\d[\d.]*(?:[kmgt]b)?(?![\w\\/.])/iy;
 const ASSIGNMENT = /[-+*/%]?=|\?\?=|in(?=[\s$@(])/iy;
@@ -121,7 +123,7 @@ class Parser {
     const stage: Stage = { after, kind: "expression", terms: [], redirections: [] };
     if (hasKey) this.#expression(stage, closer);
     while (!this.#isAtEnd(closer) || this.#sees(/&(?!&)/y)) {
-      if (this.#take(PASSES_ON)) continue;
+      if (this.#take(PASSES_ON) ?? this.#take(BINDING)) continue;
       // After a pipe, `foreach` is the cmdlet.
       if (after !== "|" && this.#sees(KEYWORD)) this.#keyword(stage);
       else if (this.#take(/&|\.(?=[\s"'${(])/y) || !(closer === "]" || this.#sees(STARTS_EXPRESSION)))

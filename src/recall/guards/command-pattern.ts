@@ -27,6 +27,9 @@ const KNOWN_OPTIONS = new Map<string, Syntax>([
   ...["git add", "git rm", "git branch", "rm"].map((command): [string, Syntax] => [command, {}]),
 ]);
 
+/** Windows' programs take `/F` in any case, and Git Bash's users double its slash. */
+const WINDOWS_SWITCH = /^\/?(\/[a-z]{1,3})$/i;
+
 const LATEST_SUBCOMMAND = 64;
 
 interface Argument {
@@ -62,7 +65,9 @@ function subcommandsIn(words: string[], { valued, levels = 1 }: Syntax & { level
 
 function read(program: string, typed: string[]): Reading {
   // `./a` and `a` are one file, and PowerShell's users mostly write the first.
-  const words = typed.map((word) => word.replace(/^\.\/(?=[\w.]*\w)/, ""));
+  const words = typed.map(
+    (word) => WINDOWS_SWITCH.exec(word)?.[1]?.toLowerCase() ?? word.replace(/^\.\/(?=[\w.]*\w)/, ""),
+  );
   // A cmdlet takes its arguments in any order and any case.
   if (isCmdlet(program))
     return { args: words.map((word) => ({ word: word.toLowerCase(), place: 0 })), subcommands: [], asksForHelp: false };

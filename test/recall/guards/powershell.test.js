@@ -2,9 +2,10 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test, vi } from "vitest";
 import { callsIn } from "../../../src/model/powershell/calls.ts";
 import { effectsOf, guardMatcher } from "../../../src/recall/guards/match.ts";
+import { Budget } from "../../../src/recall/guards/shell/budget.ts";
 import { FILES, MENTIONS, PUSH, PUSHES, WRITES } from "./powershell-cases.js";
 
 const r = String.raw;
@@ -29,6 +30,8 @@ describe("a guard on a command, in PowerShell", () => {
     r`& "$env:ProgramFiles\Git\bin\bash.exe" -lc '${PUSH}'`,
     `cmd /c "cd /d src && ${PUSH} 2>&1"`,
     `cmd.exe /d /s /c if exist .git call ${PUSH}`,
+    `cmd /c "if %errorlevel% equ 0 ${PUSH}"`,
+    `cmd /c "for /d %d in (*) do ${PUSH}"`,
     `powershell -ep Bypass -nop "${PUSH}"`,
     `pwsh -enc ${Buffer.from(PUSH, "utf16le").toString("base64")}`,
     `wsl -d Ubuntu -- ${PUSH}`,
@@ -49,6 +52,9 @@ describe("a guard on a command, in PowerShell", () => {
     [r`.\scripts\deploy.ps1`, "pwsh -File scripts/deploy.ps1", true],
     ["rm -rf", "Remove-Item dist -Force -Recurse", true],
     ["rm -rf", "cmd /c rmdir /s /q dist", true],
+    ["rm -rf", "cmd /c rd /S/Q dist", true],
+    ["taskkill /F /IM", "taskkill /f /im node.exe", true],
+    ["taskkill /F", "bash -c 'taskkill //F //PID 7'", true],
     ["rm -rf", "Remove-Item dist -Force", false],
     ["rm", "Remove-Item Env:DEBUG", false],
     ["Remove-Item -Recurse -Force", "del dist -fo -rec", true],
@@ -82,6 +88,12 @@ describe("the files that PowerShell changes", () => {
     ],
     ["@'\n*** Begin Patch\n*** Update File: gen/api.ts\n*** End Patch\n'@ | apply_patch", "gen/api.ts"],
     [r`gci gen -File | ? { $_.Length -gt 9 } | Remove-Item`, "gen/*"],
+    [r`gci gen -Recurse -File | ? { $_.Length -gt 9 } | Remove-Item`, "gen/*"],
+    [r`gci -Recurse -Filter *.ts | ? { $_.FullName -notmatch 'gen' } | % { Set-Content $_.FullName x }`, "*.ts"],
+    [r`gci gen -File | sort LastWriteTime | select -Skip 1 | Remove-Item`, "gen/*"],
+    [r`gci -Recurse -Filter user.ts | select -First 1 | Remove-Item`, "gen/deep/user.ts"],
+    [r`'from pathlib import Path; Path(r"gen\api.ts").write_text("x")' | py -`, "gen/api.ts"],
+    [r`node -e "require('fs').writeFileSync('gen\\api.ts', 'x')"`, "gen/api.ts"],
     [r`Set-Content "$env:TEMP\api.ts" x; Set-Content "gen\$name" x`, "gen/*"],
   ])("%j", (command, ...files) => expect(written(command, "powershell").sort()).toEqual(files.sort()));
 
@@ -98,6 +110,13 @@ describe("bounds", () => {
     ["a text that runs itself", "$a = 'iex $a'; iex $a"],
   ])("%s is too large", (_, command) => {
     expect(() => effects(command, "powershell")).toThrow(expect.objectContaining({ code: "TOO_LARGE" }));
+  });
+
+  test("reading a long text has the time limit that Bash has", () => {
+    const parsing = vi.spyOn(Budget.prototype, "parsing");
+    effects("iex 'git status'", "powershell");
+    expect(parsing.mock.calls.map(([text]) => text)).toEqual(["iex 'git status'", "git status"]);
+    parsing.mockRestore();
   });
 
   test("a long here-string hides nothing after it", () => {

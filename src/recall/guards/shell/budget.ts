@@ -26,7 +26,7 @@ export class Budget {
     return text;
   }
 
-  /** The parser takes quadratic time over some texts, such as openings that never close, and counts nothing. */
+  /** A parser counts nothing, and Bash's takes quadratic time over some texts, such as openings that never close. */
   parsing<T>(text: string, work: () => T): T {
     if (this.counted(text).length < LONG_TEXT) return work();
     const vm: typeof import("node:vm") = createRequire(import.meta.url)("node:vm");

@@ -1,11 +1,12 @@
 // Finds the plain writes and commands in code that a command hands to Python, Node or their like.
 // The code is not parsed: a path counts if it is a string in the call, or a name that was last set to one.
+import { slashedIfPath } from "../../../model/shell.ts";
 import type { Call, Launcher } from "./call.ts";
 import { UNKNOWN } from "./text.ts";
 
 /** A comment, a string in any of these languages' quotes, a name, or one other character. */
 const TOKEN =
-  /(?:#|\/\/ )[^\n]*|""".*?(?:"""|$)|'''.*?(?:'''|$)|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|`[^`]*`?|[\w$]+|\S/gs;
+  /(?:#|\/\/ )[^\n]*|r?(?:""".*?(?:"""|$)|'''.*?(?:'''|$)|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?)|`[^`]*`?|[\w$]+|\S/gs;
 const WRITES = /^(?:(?:write|append)(?:Text)?File(?:Sync)?|createWriteStream|truncateSync|file_put_contents)$/;
 const REMOVES = /^(?:rm|rmSync|rmtree|unlink|unlinkSync)$/;
 const COPIES = /^(?:copy2?|copyfile|copytree|copyFile(?:Sync)?|cpSync)$/;
@@ -16,12 +17,12 @@ const PATH_MODULE = /^(?:os|path|pathlib)$/;
 const LONGEST_VALUE = 1000;
 const WRITE_MODE = /^(?:[wax][bt+]{0,2}|r[bt]?\+b?|>>?)$/;
 
-const stringIn = (token = ""): string | undefined => /^(["'`])(.*)\1$/s.exec(token)?.[2];
+const stringIn = (token = ""): string | undefined => /^r?(["'`])(.*)\1$/s.exec(token)?.[2];
 
 export function readInlineCode(code: string, { files, cwd }: Call, launcher: Launcher): void {
   const tokens = files.budget.counted(code).match(TOKEN) ?? [];
   const names = new Map<string, string | undefined>();
-  const locate = (path: string | undefined) => files.locate(cwd, path);
+  const locate = (path: string | undefined) => files.locate(cwd, path && slashedIfPath(path));
 
   /** The string that starts at a token, and the place after it. Paths may be joined, by a call or an operator. */
   const valueAt = (start: number): [value: string | undefined, end: number] =>

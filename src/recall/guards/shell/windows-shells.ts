@@ -33,9 +33,9 @@ export function runPowerShell(program: string, { args, stdin }: Call, launcher: 
 
 const CMD_TOKEN = /&&|\|\||[&|\n]|\d?>>?(?:&\d)?|<|(?:"[^"\n]*"?|\^.|[^\s&|<>"^()])+/g;
 const CMD_OPERATOR = /^(?:[&|\n<]|\d?>)/;
-/** What may stand before a command: an echo's mark, `call`, `start` with its title and switches, or a test. */
+/** What may stand before a command: an echo's mark, `call`, `start` with its title and switches, a loop or a test. */
 const CMD_OPENING =
-  /^(?:@|call |else |start (?:"[^"]*" )?(?:\/\w+ )*|if (?:not )?(?:exist |errorlevel |defined )?\S+ )+/i;
+  /^(?:@|call |else |start (?:"[^"]*" )?(?:\/\w+ )*|for .{1,500}? do |if (?:\/i )?(?:not )?(?:exist |errorlevel |defined |\S+ (?:==|equ|neq|lss|leq|gtr|geq) )?\S+ )+/i;
 
 /** cmd's own commands, as the programs that do the same. */
 const CMD_PROGRAMS = byName({
@@ -59,7 +59,9 @@ function fromCmdWords(typed: string[]): string {
   const [first = "", ...args] = words.map((word) => slashedIfPath(word.replace(/"|\^(.)/g, "$1")));
   const program = CMD_PROGRAMS.get(first.toLowerCase());
   if (!program) return [first || ":", ...args].map(quoted).join(" ");
-  const own = args.flatMap((word) => (/^\/\w$/.test(word) ? (CMD_SWITCHES.get(word.toLowerCase()) ?? []) : word));
+  const own = args
+    .flatMap((word) => (/^(?:\/\w)+$/.test(word) ? word.split(/(?=\/)/) : word))
+    .flatMap((word) => (/^\/\w$/.test(word) ? (CMD_SWITCHES.get(word.toLowerCase()) ?? []) : word));
   // A file is renamed within its folder.
   if (/^ren/i.test(first) && own.length === 2) own[1] = `${own[0]}/../${own[1]}`;
   return [program, ...own].map(quoted).join(" ");

@@ -7,7 +7,7 @@ import { byName } from "../call.ts";
 import type { Files } from "../files.ts";
 import { plain, UNKNOWN, WILD } from "../text.ts";
 import type { Bound, Signature } from "./parameters.ts";
-import { memberOf, NO_VALUE, streamOf, type Value } from "./values.ts";
+import { memberOf, NO_VALUE, someOf, streamOf, type Value } from "./values.ts";
 
 /** What a cmdlet can do to the shell that runs it. */
 export interface Session {
@@ -243,7 +243,8 @@ export const CMDLETS: Map<string, Cmdlet> = byName<Cmdlet>({
     valued: "property expandproperty first last skip",
     gives({ get, input = NO_VALUE }) {
       const name = get("expandproperty")?.()[0]?.toLowerCase() ?? "path";
-      return input().map((item) => memberOf(item, name));
+      const items = get("first last skip") && input().length > 1 ? someOf(input()) : input();
+      return items.map((item) => memberOf(item, name));
     },
   },
 });

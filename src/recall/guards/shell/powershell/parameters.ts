@@ -24,7 +24,10 @@ export interface Bound {
 }
 
 /** Every cmdlet has these. */
-const COMMON_VALUED = ["erroraction", "ea", "errorvariable", "warningaction", "outvariable", "progressaction"];
+const COMMON_VALUED = [
+  ...["erroraction", "ea", "warningaction", "informationaction", "progressaction"],
+  ...["errorvariable", "warningvariable", "informationvariable", "outvariable", "pipelinevariable"],
+];
 const COMMON_SWITCHES = ["whatif", "wi", "confirm", "verbose", "passthru"];
 const SAME: Record<string, string> = { wi: "whatif", lp: "literalpath", pspath: "literalpath" };
 

@@ -58,3 +58,13 @@ const MEMBERS = byName<(item: string) => string>({
 
 export const memberOf = (item: string, name: string): string =>
   (!item.startsWith(UNKNOWN) && MEMBERS.get(name)?.(withSlashes(item))) || UNKNOWN;
+
+/** Which items a filter lets pass cannot be told, so they stand for some file in the folder that holds them all. */
+export function someOf(items: string[]): string[] {
+  const [first, ...others] = items.map((item) => memberOf(item, "directory").split("/"));
+  if (!first) return [];
+  const parting = first.findIndex((name, at) => others.some((other) => other[at] !== name));
+  const endings = new Set(items.map((item) => extname(item)));
+  const name = UNKNOWN + (endings.size === 1 ? [...endings].join() : "");
+  return [[...(parting < 0 ? first : first.slice(0, parting)), name].join("/")];
+}

@@ -16,6 +16,7 @@ import {
   listOf,
   memberOf,
   NO_VALUE,
+  someOf,
   streamOf,
   UNKNOWN_VALUE,
   type Value,
@@ -66,7 +67,7 @@ class PowerShell implements Session {
   }
 
   read(text: string): Value {
-    return this.walk(parsePowerShell(this.#budget.counted(text)) ?? []);
+    return this.#budget.parsing(text, () => this.walk(parsePowerShell(text) ?? []));
   }
 
   /** Gives all that the statements put out. */
@@ -119,7 +120,7 @@ class PowerShell implements Session {
     const [keyword, ...rest] = terms;
     const name = nameOf(keyword);
     if (name === "function" || name === "filter") {
-      this.#functions.set(nameOf(rest[0]), rest.slice(1));
+      this.#functions.set(nameOf(rest[0]).replace(/^(?:global|script):/, ""), rest.slice(1));
       return NO_VALUE;
     }
     if (name === "param") return NO_VALUE;
@@ -308,7 +309,9 @@ class PowerShell implements Session {
     const names = [...(declared?.typed.toLowerCase().matchAll(/(?:^\(|[,\]])\s{0,99}\$(\w+)/g) ?? [])].map(
       ([, name = ""]) => name,
     );
-    const bound = bind(args, { positional: names.join(" "), valued: names.join(" ") }, this.#budget);
+    const valued = names.join(" ");
+    const positional = /ValueFromRemainingArguments/i.test(declared?.typed ?? "") ? `${valued}...` : valued;
+    const bound = bind(args, { positional, valued }, this.#budget);
     const all = args.map(({ name, typed, value }) => (name === undefined && value) || (() => [typed]));
     for (const name of names) this.#variables.set(name, bound.get(name) ?? UNKNOWN_VALUE);
     this.#variables.set("args", listOf(this.#budget, names.length > 0 ? bound.rest : all));
@@ -321,16 +324,15 @@ class PowerShell implements Session {
     return derived(this.#budget, () => {
       if (name === "foreach-object") return input().map((item) => memberOf(item, nameOf(terms.at(-1))));
       if (terms.some(({ typed }) => /^\{\s*test-path/i.test(typed))) return input();
-      // Which items pass another test cannot be told, so they stand for some file beside the first.
-      return input()
-        .slice(0, 1)
-        .map((item) => `${memberOf(item, "directory")}/${UNKNOWN}`);
+      return someOf(input());
     });
   }
 }
 
 /** Gives the text's output, or undefined if it is not PowerShell. */
 export function walkPowerShell(text: string, cwd: string | undefined, host: Host): Stream | undefined {
-  const stages = parsePowerShell(host.files.budget.counted(text));
-  return stages && streamOf(new PowerShell(host, cwd).walk(stages));
+  return host.files.budget.parsing(text, () => {
+    const stages = parsePowerShell(text);
+    return stages && streamOf(new PowerShell(host, cwd).walk(stages));
+  });
 }
