@@ -6,17 +6,89 @@ const LINUX_ONLY = {
 };
 
 /**
- * Windows runs only these, which have passed with Windows Node under Wine. Most of the others start `sh`, make links,
- * named pipes or terminals, set file modes, send signals, or expect `/` in a path. Add a file once it passes.
+ * Windows runs only these files, by folder, which have passed with Windows Node under Wine. Add a file once it passes.
+ * Of the others, some start `sh`, make links or terminals, set file modes, send signals or delete an open database.
+ * Some connect to a server, which Node cannot under Wine 8, and the rest have not been tried.
  */
-const ON_WINDOWS = ["test/**/*.test.js"];
+const ON_WINDOWS = {
+  api: ["library", "seen"],
+  capture: [
+    "calling-session",
+    "decision-requests",
+    "denylist",
+    "earlier-rules",
+    "episodes",
+    "fixes",
+    "guards",
+    "matrix",
+    "outside-text",
+    "powershell",
+    "purge",
+    "rules",
+    "samples",
+    "shell-fetches",
+    "switched-off",
+    "transcripts-answers",
+    "transcripts-codex",
+    "transcripts-copilot",
+    "transcripts-find",
+    "transcripts-opencode",
+    "transcripts-prompts",
+    "transcripts",
+    "trust",
+    "trusted-servers",
+  ],
+  cli: ["commands", "config-race", "demo", "home-repository", "proofs"],
+  code: ["auto-anchor", "glob"],
+  "code/claims": ["dependency", "imports", "manager", "rules", "upgrade"],
+  "code/map": ["describe"],
+  "code/syntax": ["guess", "languages"],
+  doctor: ["freeze", "stored-secrets"],
+  dreams: ["meaning", "related", "rule-parts"],
+  freshness: ["bounded", "delivery", "doors", "idioms", "sentences"],
+  history: ["messages"],
+  hooks: ["earlier-work", "fixes"],
+  hub: ["spool"],
+  ledger: ["canonical", "compacted", "lease", "proof", "rows", "vectors", "verify", "walk", "zstd"],
+  mcp: ["clients"],
+  model: ["caller", "dates", "match", "redaction-oracle", "redaction", "shell-words", "split-sentences"],
+  personal: ["page"],
+  published: ["format"],
+  recall: ["effort", "ranking", "search", "usage"],
+  "recall/guards": ["powershell"],
+  review: ["capability", "command", "purge", "rule-parts"],
+  rules: ["guards"],
+  scripts: ["check-patterns", "schema"],
+  store: [
+    "consent",
+    "labelled-secrets",
+    "memories",
+    "memory-filter",
+    "migrations",
+    "purge-copies",
+    "sidecar",
+    "sqlite-driver",
+    "sqlite",
+    "state-files",
+    "synced-home",
+  ],
+  transcripts: ["line-ends"],
+  transfer: ["overwrite", "retirement", "settings", "share"],
+  web: ["decisions", "sessions"],
+};
 
-/** A project's `include` and `exclude`, narrowed to what this system runs. */
-export function onThisSystem({ name, include, exclude = [], ...project }) {
-  if (process.platform === "darwin")
-    return { ...project, name, include, exclude: [...exclude, ...Object.keys(LINUX_ONLY)] };
-  if (process.platform !== "win32") return { ...project, name, include, exclude };
-  // `served` reaches its servers by named pipes.
-  const files = { core: ON_WINDOWS, served: [], external: ["test/external/windows.test.js"] };
-  return { ...project, name, include: files[name] ?? include, exclude };
+const WINDOWS_FILES = {
+  core: Object.entries(ON_WINDOWS).flatMap(([folder, names]) => names.map((name) => `test/${folder}/${name}.test.js`)),
+  // Its servers are reached by named pipes.
+  served: [],
+  external: ["test/external/windows.test.js"],
+};
+
+export const LISTED_FILES = [...Object.keys(LINUX_ONLY), ...Object.values(WINDOWS_FILES).flat()];
+
+/** A Vitest project, narrowed to what this system runs. */
+export function onThisSystem(project) {
+  const { name, include, exclude = [] } = project;
+  if (process.platform === "darwin") return { ...project, exclude: [...exclude, ...Object.keys(LINUX_ONLY)] };
+  return process.platform === "win32" ? { ...project, include: WINDOWS_FILES[name] ?? include } : project;
 }

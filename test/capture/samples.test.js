@@ -8,7 +8,10 @@ import { jsonLines, sample, saved } from "../support/transcripts.js";
 import { bodiesOf, briefingOf, claudeSession, memoriesOf, rulesIn } from "./session.js";
 
 const slug = (path) => path.replace(/[^a-zA-Z0-9]/g, "-");
-const cursorFile = (repo) => `.cursor/projects/${slug(repo).slice(1)}/agent-transcripts/shop/shop.jsonl`;
+const cursorFile = (repo) =>
+  `.cursor/projects/${slug(repo).replace(/^-/, "").replaceAll("--", "-")}/agent-transcripts/shop/shop.jsonl`;
+/** The samples hold JSON inside JSON, so a path goes in with the separator that needs no escape. */
+const inJson = (path) => path.replaceAll("\\", "/");
 const holding = (text) => expect.stringContaining(text);
 
 test.each([
@@ -20,7 +23,7 @@ test.each([
 ])("$client's shop session is backfilled once", ({ client, file, name = "shop.jsonl", isNamed, fixes }) => {
   const box = createSandbox({ files: SHOP_FILES });
   writeFiles(box.home, {
-    [file(box.repo)]: sample(client, name).replaceAll("/home/dev/shop", box.repo),
+    [file(box.repo)]: sample(client, name).replaceAll("/home/dev/shop", inJson(box.repo)),
     ".gemini/projects.json": JSON.stringify({ projects: { [box.repo]: "shop" } }),
   });
   // The samples were recorded headless.
@@ -70,7 +73,10 @@ test("a damaged compressed rollout is named, and hides no other", () => {
   const name = ".codex/sessions/2026/01/31/rollout-a.jsonl.zst";
   writeFiles(box.home, {
     [name]: Buffer.from("28b52ffd0000ffff", "hex"),
-    ".codex/sessions/2026/01/31/rollout-b.jsonl": sample("codex", "shop.jsonl").replaceAll("/home/dev/shop", box.repo),
+    ".codex/sessions/2026/01/31/rollout-b.jsonl": sample("codex", "shop.jsonl").replaceAll(
+      "/home/dev/shop",
+      inJson(box.repo),
+    ),
   });
   expect(box.json(["import", "--from", "codex"])).toMatchObject({
     sessions: 1,

@@ -36,7 +36,7 @@ const LAYOUTS = {
     folder: ".cursor",
     variable: "CURSOR_DATA_DIR",
     file: ({ id, cwd, isSubagent }) => [
-      `projects/${dashed(cwd).slice(1)}/agent-transcripts/${isSubagent ? "first/subagents" : id}/${id}.jsonl`,
+      `projects/${dashed(cwd).replace(/^-/, "").replaceAll("--", "-")}/agent-transcripts/${isSubagent ? "first/subagents" : id}/${id}.jsonl`,
       { role: "user", message: { content: "Hi" } },
     ],
   },

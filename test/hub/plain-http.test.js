@@ -24,6 +24,9 @@ test.for([
 test("nothing connects to another machine over plain HTTP until the owner insists", async () => {
   const fetch = vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("offline"));
   onTestFinished(() => fetch.mockRestore());
+  // With a proxy set, requests do not use the global `fetch`.
+  for (const name of Object.keys(process.env)) if (/^https?_proxy$/i.test(name)) vi.stubEnv(name, "");
+  onTestFinished(() => vi.unstubAllEnvs());
   const { storePaths, store } = await storeWith("Kept here.");
   const address = { url: URL, project: "shop", token: "token" };
   writeMembership(storePaths, { url: URL, project: "shop" }, "token");
