@@ -12,7 +12,7 @@ import {
 } from "../model/hub/routes.ts";
 import { LIMITS } from "../model/limits.ts";
 import { readJson } from "../model/read-json.ts";
-import { fetchPrivate, ProxyFailed } from "../platform/http/request.ts";
+import { fetchUrl, ProxyFailed } from "../platform/http/request.ts";
 
 /** A page of candidates, each with the text that it would replace, is the largest answer. */
 const MOST_ANSWER_BYTES = 128 * 1024 * 1024;
@@ -97,7 +97,7 @@ export class HubClient {
     const timer = setTimeout(() => limit.abort(), leftMs);
     const signal = this.#signal ? AbortSignal.any([limit.signal, this.#signal]) : limit.signal;
     try {
-      const response = await fetchPrivate(url + PROJECT_PATH.replace("{project}", project) + path + query, {
+      const response = await fetchUrl(url + PROJECT_PATH.replace("{project}", project) + path + query, {
         method,
         headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
         ...(method === "POST" && { body: JSON.stringify(input) }),

@@ -58,7 +58,7 @@ test.for([
   { when: "NO_PROXY names another domain", env: (at) => ({ HTTPS_PROXY: at, NO_PROXY: "orp.test" }), isUsed: true },
   { when: "NO_PROXY names the domain", env: (at) => ({ HTTPS_PROXY: at, no_proxy: "a.test, corp.test" }) },
   { when: "the hub is on loopback", env: (at) => ({ HTTPS_PROXY: at }), origin: "https://localhost" },
-  { when: "it could read the token", env: (at) => ({ HTTP_PROXY: at }), origin: `http://${HOST}` },
+  { when: "plain HTTP is allowed", env: (at) => ({ HTTP_PROXY: at }), origin: `http://${HOST}`, isUsed: true },
 ])("whether the proxy is used when $when", async (row) => {
   const { env, origin = `https://${HOST}`, isUsed = false } = row;
   const proxy = await startProxy();
@@ -110,8 +110,8 @@ test.for(["openai", "anthropic"])("the distiller asks %s through the proxy", asy
 test("a library user's own requests keep Node's dispatcher", async () => {
   const proxy = await startProxy();
   const port = await listening(createServer((_, reply) => reply.end()));
-  const program = `const { fetchPublic } = await import(${inDist("platform/http/request.js")});
-    await fetchPublic("http://${HOST}:${port}/ours", {});
+  const program = `const { fetchUrl } = await import(${inDist("platform/http/request.js")});
+    await fetchUrl("http://${HOST}:${port}/ours", {});
     await fetch("http://${HOST}:${port}/theirs");
     const dispatcher = globalThis[Symbol.for("undici.globalDispatcher.1")];
     Error.stackTraceLimit = 3;

@@ -1,7 +1,7 @@
 // Connects to the language model that distils episodes, with the owner's address and key.
 import { KedgeError } from "../../model/errors.ts";
 import type { Settings } from "../../model/settings.ts";
-import { fetchPrivate, ProxyFailed } from "../../platform/http/request.ts";
+import { fetchUrl, ProxyFailed } from "../../platform/http/request.ts";
 
 export type DistillerSettings = NonNullable<Settings["distiller"]>;
 
@@ -50,7 +50,7 @@ export function connect(settings: DistillerSettings, env: Record<string, string 
     // The SDKs replace some errors with their own, so the proxy's is kept here.
     let proxyFailure: ProxyFailed | undefined;
     const fetch = (url: string | URL | Request, init: RequestInit = {}): Promise<Response> =>
-      fetchPrivate(String(url), init).catch((error) => {
+      fetchUrl(String(url), init).catch((error) => {
         if (error instanceof ProxyFailed) proxyFailure = error;
         throw error;
       });

@@ -7,7 +7,7 @@ import { readJson } from "../../model/read-json.ts";
 import { validate } from "../../model/schemas/validate.ts";
 import { readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { randomHex, sha256Hex } from "../../platform/hash.ts";
-import { fetchPrivate } from "../../platform/http/request.ts";
+import { fetchUrl } from "../../platform/http/request.ts";
 import { removeFile } from "../../platform/os/held-files.ts";
 import { type AdminRequest, administer, adminSchema } from "../service/admin.ts";
 import type { Sql } from "../service/sql.ts";
@@ -44,7 +44,7 @@ export async function askRunningHub(folder: string, request: AdminRequest): Prom
   const { url, secret } = JSON.parse(saved.toString());
   const headers = { authorization: `Bearer ${secret}` };
   const body = JSON.stringify(request);
-  const response = await fetchPrivate(url, { method: "POST", headers, body }).catch(() => undefined);
+  const response = await fetchUrl(url, { method: "POST", headers, body }).catch(() => undefined);
   const answer = await response?.json();
   if (response && !response.ok) throw refusalFrom(answer, response.status);
   return answer;

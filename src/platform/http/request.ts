@@ -23,7 +23,8 @@ function reasonFor(error: Error & { code?: unknown }): string {
   return error.cause instanceof Error ? reasonFor(error.cause) : error.message || String(error.code);
 }
 
-async function send(url: string, init: RequestInit, mayUseProxy: (origin: URL) => boolean): Promise<Response> {
+/** As `fetch`, but through the user's proxy, unless the address is on loopback. */
+export async function fetchUrl(url: string, init: RequestInit): Promise<Response> {
   if (!proxyVariable("https:")) return fetch(url, init);
   // Loading undici makes its agent the global one, unless Node has set its own, which a first use of Headers does.
   new Headers();
@@ -31,7 +32,7 @@ async function send(url: string, init: RequestInit, mayUseProxy: (origin: URL) =
   let used: string | undefined;
   const proxyFor = (origin: URL): URL | undefined => {
     used = undefined;
-    const variable = mayUseProxy(origin) && proxyVariable(origin.protocol);
+    const variable = !isLoopback(origin) && proxyVariable(origin.protocol);
     return variable ? proxyIn(variable) : undefined;
   };
   const onUse = (proxy: URL): void => {
@@ -45,11 +46,3 @@ async function send(url: string, init: RequestInit, mayUseProxy: (origin: URL) =
     );
   });
 }
-
-/** As `fetch`, for what anyone may read. */
-export const fetchPublic = (url: string, init: RequestInit): Promise<Response> =>
-  send(url, init, (origin) => !isLoopback(origin));
-
-/** As `fetch`, for a request with a token or the user's text. A proxy could read plain HTTP, so that goes direct. */
-export const fetchPrivate = (url: string, init: RequestInit): Promise<Response> =>
-  send(url, init, (origin) => !isLoopback(origin) && origin.protocol === "https:");

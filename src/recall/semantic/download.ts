@@ -5,7 +5,7 @@ import { KedgeError } from "../../model/errors.ts";
 import type { OnProgress } from "../../model/progress.ts";
 import { PRIVATE_FOLDER } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { fetchPublic } from "../../platform/http/request.ts";
+import { fetchUrl } from "../../platform/http/request.ts";
 import { MODEL_FILES, type Role } from "./installed.ts";
 import { DEFAULT_MODELS } from "./pins.ts";
 
@@ -25,7 +25,7 @@ async function download(
   const abort = new AbortController();
   const stalled = setTimeout(() => abort.abort(new Error("it stopped answering")), STALLED_MS);
   try {
-    const get = (at: string): Promise<Response> => fetchPublic(urlAt(at), { signal: abort.signal });
+    const get = (at: string): Promise<Response> => fetchUrl(urlAt(at), { signal: abort.signal });
     const pinned = await get(revision);
     // Some mirrors keep only the main branch. The checksum decides either way.
     const { ok, status, body, headers } = pinned.status === 404 ? await get("main") : pinned;
