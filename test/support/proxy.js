@@ -54,9 +54,10 @@ export async function startProxy(onTunnel = tunnel) {
     seen.push({ line: `${method} ${url}`, login: atob(headers["proxy-authorization"]?.slice("Basic ".length) ?? "") });
   const server = createServer((request, response) => {
     note(request);
-    const { port, pathname: path } = new URL(request.url);
+    const { port, pathname, search } = new URL(request.url);
+    const { method, headers } = request;
     const reply = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
-    request.pipe(forward({ host: "127.0.0.1", port, path, method: request.method }, reply));
+    request.pipe(forward({ host: "127.0.0.1", port, path: pathname + search, method, headers }, reply));
   }).on("connect", (request, socket) => {
     note(request);
     onTunnel(socket, Number(request.url.split(":").at(-1)));
