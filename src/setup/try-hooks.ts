@@ -44,7 +44,7 @@ function trialsOf(client: string, starts: Start[], env: NodeJS.ProcessEnv): Tria
     }
     const params = { name: HOOK_TOOL, arguments: { client, key: start.key, ...TRIAL_PAYLOAD } };
     const input = { jsonrpc: "2.0", id: 1, method: "tools/call", params };
-    const whySilent = "the hooks' key may be another home's";
+    const whySilent = "it may be an older Kedge, or have another key than the hooks";
     return servers.map((words) => ({ subject: "MCP server, which takes its hooks,", words, input, whySilent }));
   });
   return [...new Map(trials.map((trial) => [JSON.stringify(trial), trial])).values()];

@@ -98,7 +98,11 @@ test.each([
   expect(requests.at(-1)).not.toMatch(/not connected|hook (error|failed)|Tool hook/);
   expect(shop.json(["list", "--kind", "preference"]).memories).toMatchObject([{ body: "Never use var." }]);
   expect(shop.json(["list", "--kind", "episode"]).memories).toMatchObject([{ tags: ["after-outside-text"] }]);
-  expect(shop.json(["status"]).problems).toMatchObject([{ message: expect.stringContaining("MCP server is down") }]);
+  const problems = () => shop.json(["status"]).problems.map(({ message }) => message);
+  expect(problems()).toEqual([expect.stringContaining("MCP server, which takes its hooks")]);
+  // A server that starts for `status` may still not have started for the client.
+  writeFiles(shop.root, { node: `#!/bin/sh\nexec ${process.execPath} "$@"\n` });
+  expect(problems()).toEqual([expect.stringContaining("MCP server is down")]);
 });
 
 /** A command hook hangs, and a process that stays never gets the hook before a tool. */

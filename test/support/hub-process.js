@@ -1,8 +1,8 @@
+// The rig and the benchmarks load this in plain Node, so it imports no TypeScript.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { homeAt } from "./environment.js";
 
 export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));
 
@@ -10,7 +10,11 @@ export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.me
 export async function serveHub(home, flags, port = 0) {
   // Optimising PGlite's WebAssembly would take longer than all the queries of a test.
   const args = ["--liftoff-only", KEDGE_BIN, "hub", "serve", "--port", String(port), ...flags];
-  const child = spawn(process.execPath, args, { cwd: home, env: homeAt(home), stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(process.execPath, args, {
+    cwd: home,
+    env: { HOME: home, USERPROFILE: home },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   const log = [];
   createInterface({ input: child.stderr }).on("line", (line) => log.push(line));
   const ended = once(child, "close");
