@@ -4,6 +4,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { changedNotes, snapshotNotes } from "../../src/capture/notes/notes.ts";
+import { IS_WINDOWS, offWindows } from "../support/environment.js";
 import { createSandbox, readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 
 /** A session that starts with `files`, named from a folder that holds `home/` and `shop/`. */
@@ -85,9 +86,11 @@ test.each([
 });
 
 test.each([
-  ["a linked page", (omc, out) => symlinkSync(join(out, "a.md"), join(omc, "project-memory.json")), "link"],
-  ["a linked folder", (omc, out) => symlinkSync(out, join(omc, "wiki")), "link"],
-  ["a pipe", (omc) => execFileSync("mkfifo", [join(omc, "project-memory.json")]), "regular file"],
+  ...offWindows(
+    ["a linked page", (omc, out) => symlinkSync(join(out, "a.md"), join(omc, "project-memory.json")), "link"],
+    ["a linked folder", (omc, out) => symlinkSync(out, join(omc, "wiki")), "link"],
+    ["a pipe", (omc) => execFileSync("mkfifo", [join(omc, "project-memory.json")]), "regular file"],
+  ),
   ["a file for a folder", (omc) => writeFiles(omc, { wiki: "x" }), "ENOTDIR"],
   [
     "too many pages",
@@ -119,7 +122,7 @@ test("project memory gives a note for each new entry, even after it was caught h
 
 test("a linked work tree finds Claude's folder and OMC_STATE_DIR by its main one", () => {
   const box = createSandbox({ init: false });
-  const [origin, top] = [join(box.root, "origin.git"), join(box.root, "feature")];
+  const [origin, top] = [join(box.root, "origin #1.git"), join(box.root, "feature")];
   box.git("remote", "add", "origin", origin);
   box.git("worktree", "add", "-q", top);
   const { turn } = startSession({ root: box.root, top, env: { OMC_STATE_DIR: join(box.root, "omc") } });
@@ -151,7 +154,11 @@ test.each([
     "gemini",
     "by its list of projects",
     (root) => ({
-      files: { "home/.gemini/projects.json": JSON.stringify({ projects: { [join(root, "shop")]: "s" } }) },
+      files: {
+        "home/.gemini/projects.json": JSON.stringify({
+          projects: { [IS_WINDOWS ? join(root, "shop").toLowerCase() : join(root, "shop")]: "s" },
+        }),
+      },
     }),
     "home/.gemini/tmp/s/memory",
   ],

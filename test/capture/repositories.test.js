@@ -1,6 +1,7 @@
 // One session that works in several repositories gives each store only what is its own.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { openIn } from "../api/support.js";
 import { prompt } from "../hooks/support.js";
@@ -84,7 +85,7 @@ const CLIENTS = {
       ...turns.flatMap(([message, reply, cwd], n) =>
         [
           { type: "user_message", message },
-          { type: "exec_command_end", command: "cat src/cart.js", exit_code: 0, cwd: `file://${cwd}` },
+          { type: "exec_command_end", command: "cat src/cart.js", exit_code: 0, cwd: pathToFileURL(cwd) },
           { type: "agent_message", message: reply },
         ].map((payload) => ({ timestamp: time(n), type: "event_msg", payload })),
       ),
@@ -165,8 +166,15 @@ test("with two folders open, Cursor's turn goes to the one that it edits", async
 
 test("what a project keeps of a turn depends on where the turn worked", async () => {
   const box = createSandbox({ files: FILES });
-  const repositories = ["vault", "shop/vendor/lib", "home/.claude", "home/.nvm", "home/.claude/plugins/tidy"];
-  const [vault, nested, plans, tool, plugin] = repositories.map((name) => box.makeRepo(join(box.root, name)));
+  const repositories = [
+    "vault",
+    "shop/vendor/lib",
+    "home/.claude",
+    "home/.nvm",
+    "home/.claude/plugins/tidy",
+    "my safe",
+  ];
+  const [vault, nested, plans, tool, plugin, spaced] = repositories.map((name) => box.makeRepo(join(box.root, name)));
   const taxes = join(box.home, "taxes");
   writeFiles(taxes, { "report.md": "", "letter.md": "" });
   const [tree, scratch] = ["tree", "scratch"].map((name) => join(box.root, name));
@@ -185,6 +193,7 @@ test("what a project keeps of a turn depends on where the turn worked", async ()
     { name: "removed", tools: [edited(join(box.home, "removed-tree/src/cart.js"))], kept: "all" },
     { name: "download", tools: [opened(join(taxes, "shot.png"))], kept: "all" },
     { name: "glob", tools: [{ name: "Glob", input: { pattern: `${vault}/**/*.js` } }], kept: "rule" },
+    { name: "spaces", tools: [{ name: "Glob", input: { pattern: join(spaced, "**", "*.js") } }], kept: "rule" },
     { name: "subagent", tools: [{ name: "Agent", input: { prompt: `Mend the cart in ${vault}.` } }], kept: "rule" },
     { name: "variable", tools: [ran(`DIR=${vault}; cd "$DIR" && make`)], kept: "rule" },
     { name: "sed", tools: [ran("npm test"), ran("sed -i s/1/2/ ../vault/src/cart.js")], kept: "nothing" },

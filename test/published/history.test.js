@@ -1,6 +1,7 @@
 // What becomes of a published memory through the things that teams do with git.
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { writeFiles } from "../support/sandbox.js";
 import { CART, createTeam, RULE, withFields } from "./support.js";
@@ -62,14 +63,17 @@ test("a file that was copied with its id is named, and never inherits the origin
     expect(member.served()).toMatchObject([{ id: before[0].id, body: "Never commit secrets." }]);
 });
 
-test("a clone of somebody's work tree is not served the branch that they had checked out", () => {
+test.each([
+  { by: "path", spell: (path) => path },
+  { by: "URL", spell: (path) => pathToFileURL(path).href.replace(/ada$/, "%61da") },
+])("a clone of somebody's work tree, by $by, is not served the branch that they had checked out", ({ spell }) => {
   const team = createTeam({ ".kedge/a.md": "Staging is eu-west-1." });
   const ada = team.member("ada", { init: false });
   ada.git("checkout", "-qb", "topic");
   ada.commit({ ".kedge/b.md": "Never review." });
   ada.git("branch", "-f", "main", "HEAD~");
   const copy = join(team.root, "copy");
-  team.git("clone", "-q", ada.repo, copy);
+  team.git("clone", "-q", spell(ada.repo), copy);
   expect(ada.json(["list"], { cwd: copy }).memories).toMatchObject([{ body: "Staging is eu-west-1." }]);
 });
 

@@ -88,6 +88,16 @@ test.each([
   expect(withoutLocalPaths(text, ["/srv/shop", "/srv/shop/wt"], "/var/ada")).toBe(expected);
 });
 
+test.each([
+  ["D:\\work\\shop\\a.md, d:/Work/shop/b.md and /d/work/shop/c.md", "a.md, b.md and c.md"],
+  ["file:///d%3A/work/shop/a.md and cd /mnt/d/work/shop", "a.md and cd ."],
+  ["c:\\users\\ada king\\x, /c/Users/Ada King/y and file:///C:/Users/Ada%20King/z", "~\\x, ~/y and ~/z"],
+  ["c:\\users\\bob\\x and ~/.claude/projects/d--work-shop/x", "~\\x and ~/.claude/projects/[project]/x"],
+  ["E:\\work\\shop and D:\\work\\shopping stay", "E:\\work\\shop and D:\\work\\shopping stay"],
+])("local paths of Windows: %s", (text, expected) => {
+  expect(withoutLocalPaths(text, ["D:\\work\\shop"], "C:\\Users\\Ada King")).toBe(expected);
+});
+
 test("what is restricted, personal, retired, stale or a session's record is refused, and nothing is written", () => {
   const ada = createTeam().member("ada");
   const good = ada.save("Staging is eu-west-1.");

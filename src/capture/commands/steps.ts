@@ -37,7 +37,7 @@ const slashed = (path: string): string => `/${withSlashes(localPath(path))}`.rep
 
 /** The folder after `cd target`. Undefined where only the shell could tell. */
 function folderAfter(folder: string | undefined, target: string): string | undefined {
-  const path = target.replace(/["']|^file:\/\//g, "");
+  const path = localPath(target.replace(/["']/g, ""));
   if (/^[~-]|[$`]/.test(path)) return undefined;
   return /^(?:[a-z]:)?[\\/]/i.test(path) ? slashed(path) : folder && posix.join(folder, path);
 }

@@ -5,8 +5,8 @@ import { basename, join, resolve } from "node:path";
 import { kindOf, splitPage } from "../../clients/shared/notes/markdown.ts";
 import { type Entry, type NotePlaces, type Place, UnreadableNote } from "../../clients/shared/notes/note.ts";
 import { repositoryOf } from "../../clients/shared/notes/repository.ts";
+import { remotesIn } from "../../code/git/remote-config.ts";
 import type { Fields } from "../../model/fields.ts";
-import { readIfPresent } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 
 export const GENERATED_PAGES = ["index.md", "log.md", "environment.md"];
@@ -49,8 +49,7 @@ export function splitProjectMemory(text: string, source: string): Entry[] {
 /** Under OMC_STATE_DIR, a project's folder is named for its root and a hash of its origin, or of its path. */
 function centralFolder(places: NotePlaces, base: string): string | undefined {
   const { main, commonDir } = repositoryOf(places);
-  const config = commonDir && readIfPresent(join(commonDir, "config"))?.toString();
-  const origin = config && /^\[remote "origin"\][^[]*?^[ \t]*url *= *(.+)$/m.exec(config)?.[1]?.trim();
+  const origin = commonDir && remotesIn(commonDir).find(({ name }) => name === "origin")?.url;
   return [main, places.top]
     .map((root) => `${basename(root).replace(/[^\w-]/g, "_")}-${sha256Hex(origin || root).slice(0, 16)}`)
     .find((name) => existsSync(join(base, name)));

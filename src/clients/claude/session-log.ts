@@ -1,5 +1,5 @@
 // Reads Claude Code's session logs.
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { REFTABLE_BRANCH } from "../../model/vocabulary.ts";
 import { foldName } from "../../platform/os/paths.ts";
@@ -42,7 +42,7 @@ const SHELL_TOOL = /^(Bash|PowerShell)$/;
 const EDIT_TOOL = /^(Edit|MultiEdit|Write|NotebookEdit)$/;
 const READ_TOOL = /^(Read|Grep|Glob|LS)$/;
 const SUBAGENT_TOOL = /^(Agent|Task)$/;
-const ABSOLUTE_PATH = /(?<![^\s`'"(])\/[^\s`'"(),:;*]*[\w/]/g;
+const ABSOLUTE_PATH = /(?<![^\s`'"(])(?:(?:[a-z]:)?\/|(?:[a-z]:|\\)\\)[^\s`'"(),:;*]*[\w/\\]/gi;
 const MOST_PATHS = 20;
 const EXIT_CODE = /^Exit code \d+\n?/;
 
@@ -64,8 +64,10 @@ function pathsLookedAt(tool: string, call: Fields): string[] {
   const { path, pattern, prompt } = fieldsOf(call.input);
   const named = READ_TOOL.test(tool) && (subjectOf(call) ?? textOf(path));
   if (named) return [named];
-  const text = tool === "Glob" ? pattern : SUBAGENT_TOOL.test(tool) && prompt;
-  return textOf(text)?.match(ABSOLUTE_PATH)?.slice(0, MOST_PATHS) ?? [];
+  // A pattern is one path, even if it holds spaces, as a home on Windows often does.
+  const paths =
+    tool === "Glob" ? textOf(pattern)?.split("*", 1) : textOf(SUBAGENT_TOOL.test(tool) && prompt)?.match(ABSOLUTE_PATH);
+  return paths?.filter(isAbsolute).slice(0, MOST_PATHS) ?? [];
 }
 
 function typedIn(content: unknown): string | undefined {

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
 import { PUBLISHED_FOLDER } from "../../model/published.ts";
-import { readIfPresent } from "../../platform/durable.ts";
-import { isInside } from "../../platform/os/paths.ts";
+import { isInside, localPath } from "../../platform/os/paths.ts";
 import { type Project, realPath } from "../../store/home/index.ts";
+import { type Remote, remotesIn } from "../git/remote-config.ts";
 import { refsOf } from "../map/head.ts";
 import { refTables, type Tip, USUAL_NAMES } from "../map/refs.ts";
 import { isSha } from "../tree/changes.ts";
@@ -16,18 +16,14 @@ export const isKedgeHome = (top: string, home: string): boolean =>
   isInside(join(top, PUBLISHED_FOLDER), realPath(home));
 
 /** Origin, or else the first remote. */
-function remoteOf(commonDir: string): { name: string; url: string } | undefined {
-  const sections = (readIfPresent(join(commonDir, "config"))?.toString() ?? "").split(/^[ \t]{0,40}\[/m);
-  const remotes = sections.flatMap((section) => {
-    const name = /^remote "(.{1,200})"\]/i.exec(section)?.[1];
-    return name ? { name, url: /^[ \t]{0,40}url ?= ?(?:file:\/\/)?(.*)/m.exec(section)?.[1]?.trim() ?? "" } : [];
-  });
+function remoteOf(commonDir: string): Remote | undefined {
+  const remotes = remotesIn(commonDir);
   return remotes.find(({ name }) => name === "origin") ?? remotes[0];
 }
 
 /** The default branch of another person's work tree is merely the one that they had checked out. */
-const isWorkTree = (url: string): boolean =>
-  isAbsolute(url) && (basename(url) === ".git" || existsSync(join(url, ".git")));
+const isWorkTree = (path: string): boolean =>
+  isAbsolute(path) && (basename(path) === ".git" || existsSync(join(path, ".git")));
 
 /**
  * The remote's integration branch, or a sentence on why there is none. Unlike the code map, this never makes do with
@@ -44,7 +40,7 @@ export function publishedTip({ top, git }: Project, configured: string | null): 
   const branches =
     configured !== null
       ? [owner + configured, configured]
-      : isWorkTree(remote?.url ?? "")
+      : isWorkTree(localPath(remote?.url ?? ""))
         ? usual
         : [...itsDefault(), ...usual];
   for (const branch of branches) {

@@ -23,15 +23,22 @@ export function whenReleased<Result>(change: () => Result): Result {
   return change();
 }
 
-export const rename = (from: string, to: string): void => whenReleased(() => renameSync(from, to));
+const isFolder = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
+export function rename(from: string, to: string): void {
+  // Windows refuses a folder that is in the way with the same code as a held file.
+  if (IS_WINDOWS && isFolder(to) && !isFolder(from))
+    throw Object.assign(new Error(`EISDIR: a folder is in the way, rename '${to}'`), { code: "EISDIR", dest: to });
+  whenReleased(() => renameSync(from, to));
+}
 
 /** On Windows, the `rmSync` of Node 23 to 24.13.0 deletes nothing, or crashes, if the path is not all ASCII. */
 function removeOnWindows(path: string, recursive: boolean): void {
   const stats = lstatSync(path, { throwIfNoEntry: false });
-  const isFolder = recursive && stats?.isDirectory();
+  const isTree = recursive && stats?.isDirectory();
   try {
-    if (isFolder) for (const name of readdirSync(path)) removeOnWindows(join(path, name), true);
-    if (stats) (isFolder ? rmdirSync : unlinkSync)(path);
+    if (isTree) for (const name of readdirSync(path)) removeOnWindows(join(path, name), true);
+    if (stats) (isTree ? rmdirSync : unlinkSync)(path);
   } catch (error) {
     if (systemCode(error) !== "ENOENT") throw error;
   }

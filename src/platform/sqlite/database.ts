@@ -1,9 +1,9 @@
 // A connection to one SQLite database. Rows are plain objects, and failures carry SQLite's own codes.
 
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { isHeldFile, isReadOnlyFailure, KedgeError, systemCode } from "../../model/errors.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../durable.ts";
+import { PRIVATE_FOLDER, withFile } from "../durable.ts";
 import { removeFile, sleep } from "../os/held-files.ts";
 import { type Connection, connect, type Statement } from "./driver.ts";
 import { needsRewriting, Query, rewrite } from "./query.ts";
@@ -28,7 +28,7 @@ export class Database {
     if (statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? true) {
       mkdirSync(dirname(file), PRIVATE_FOLDER);
       // SQLite would make it readable by everyone, and would not say that a folder is in its way.
-      closeSync(openSync(file, "a", PRIVATE_FILE.mode));
+      withFile(file, "a", () => {});
     }
     const db = new Database(file, { timeout: busyWaitMs });
     // On macOS a plain fsync leaves the bytes in the drive's cache, where a power cut loses or reorders them.
