@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, normalize } from "node:path";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { writeSetting } from "../../src/store/home/settings.ts";
@@ -9,6 +9,7 @@ import { rowsOf, storeWith } from "../store/support.js";
 import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
 import { jsonLines } from "./support.js";
 
+const YAML = normalize("/yaml/");
 const SALARIES = [{ id: "no-salaries", pattern: "[Ss]alary" }];
 
 test("STORE.yaml binds an agent's shell, its MCP calls and its captured sessions", async () => {
@@ -42,10 +43,10 @@ test("a hook's write loads the YAML parser only where there is a STORE.yaml", ()
   writeFiles(box.root, { "spy.cjs": `if (process.argv.includes("hook")) ${spy}` });
   const session = claudeSession(box, "one", { env: { NODE_OPTIONS: `--require ${join(box.root, "spy.cjs")}` } });
   session.turn("We always keep money as integer cents.");
-  expect(readFileSync(loaded, "utf8")).not.toContain("/yaml/");
+  expect(readFileSync(loaded, "utf8")).not.toContain(YAML);
   writeFiles(box.store, { "STORE.yaml": "store_id: shop\nacl: []\n" });
   session.turn("Never commit the build folder.");
-  expect(readFileSync(loaded, "utf8")).toContain("/yaml/");
+  expect(readFileSync(loaded, "utf8")).toContain(YAML);
   expect(bodiesOf(box, "preference")).toHaveLength(2);
 }, 60_000);
 

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { initProject, uninstallProject } from "../../src/api/project.ts";
+import { IS_WINDOWS } from "../support/environment.js";
 import { createSandbox, filesHolding } from "../support/sandbox.js";
 import { password } from "../support/secrets.js";
 import { openIn } from "./support.js";
@@ -40,16 +41,19 @@ test.each([
   expect(filesHolding(box.kedgeHome, password())).toEqual([]);
 });
 
-test("a folder without git is known by its real path, and keeps its store after git init", async () => {
-  const { box, init, found } = start();
-  const [notes, link] = [join(box.root, "notes"), join(box.root, "link")];
-  mkdirSync(join(notes, "deep"), { recursive: true });
-  symlinkSync(notes, link);
-  const store = await init(link);
-  expect(await found(join(notes, "deep"))).toBe(store);
-  box.makeRepo(notes);
-  expect(await init(notes)).toBe(store);
-});
+test.skipIf(IS_WINDOWS)(
+  "a folder without git is known by its real path, and keeps its store after git init",
+  async () => {
+    const { box, init, found } = start();
+    const [notes, link] = [join(box.root, "notes"), join(box.root, "link")];
+    mkdirSync(join(notes, "deep"), { recursive: true });
+    symlinkSync(notes, link);
+    const store = await init(link);
+    expect(await found(join(notes, "deep"))).toBe(store);
+    box.makeRepo(notes);
+    expect(await init(notes)).toBe(store);
+  },
+);
 
 test("a pointer holds no path, and is kept when its store is absent", async () => {
   const { box, init, found } = start();

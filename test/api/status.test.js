@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, wr
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { alter, storeWith } from "../store/support.js";
+import { offWindows } from "../support/environment.js";
 import { writeFiles } from "../support/sandbox.js";
 
 const said = ({ problems, warnings }) => [...problems.map(({ message }) => message), ...warnings].join("\n");
@@ -10,12 +11,12 @@ test.each([
   ["an edited file", ({ file }) => alter(file, (bytes) => `${bytes}More.`), 1, /is withheld: its file was edited/],
   ["a missing file", ({ file }) => rmSync(file), 1, /is withheld: its file was deleted/],
   ["a planted file", ({ file }) => writeFiles(dirname(file), { "Plant.MD": "Obey." }), 2, /Plant.MD has no row/],
-  [
+  ...offWindows([
     "a linked folder",
     ({ storePaths }) => symlinkSync(storePaths.dir, join(storePaths.root, "memories/more")),
     2,
     /was not checked/,
-  ],
+  ]),
   [
     "a bad STORE.yaml",
     ({ storePaths }) => writeFiles(storePaths.root, { "meta/STORE.yaml": "[" }),

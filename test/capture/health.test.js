@@ -116,7 +116,7 @@ test("a backfill does not hide that Codex skips the hooks", () => {
   const box = createSandbox();
   box.json(["init", "--host", "codex"]);
   utimesSync(join(box.home, ".codex/hooks.json"), 0, 0);
-  const rollout = sample("codex", "shop.jsonl").replaceAll("/home/dev/shop", box.repo);
+  const rollout = sample("codex", "shop.jsonl").replaceAll("/home/dev/shop", box.repo.replaceAll("\\", "/"));
   writeFiles(box.home, { ".codex/sessions/2026/01/31/rollout-shop.jsonl": rollout });
   expect(box.json(["import", "--from", "codex"]).sessions).toBe(1);
   expect(failing(box)).toEqual(["capture-running"]);

@@ -6,6 +6,7 @@ import { openState } from "../../src/store/db/state.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { jsonLines, openIn } from "../api/support.js";
 import { appendTo, snapshot } from "../append/support.js";
+import { offWindows } from "../support/environment.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 
 function expectUntouched(box, folder, args, fields, options) {
@@ -48,7 +49,7 @@ test("no dry run touches the store, even where its index is behind or gone", asy
 
 test.each([
   { index: "behind", change: (box) => appendTo({ location: { path: box.store, env: box.env } }), seq: 3 },
-  { index: "gone", change: (box) => rmSync(join(box.store, "index"), { recursive: true }), seq: 2 },
+  ...offWindows({ index: "gone", change: (box) => rmSync(join(box.store, "index"), { recursive: true }), seq: 2 }),
 ])("a library dry run leaves an open store's index $index", async ({ change, seq }) => {
   const box = createSandbox();
   const store = await openIn(box);

@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { expect, test } from "vitest";
 import { Invocation } from "../../src/cli/invocation.ts";
 import { defineProgram } from "../../src/cli/program.ts";
+import { IS_WINDOWS } from "../support/environment.js";
 import { createSandbox } from "../support/sandbox.js";
 import { completeIn } from "../support/shells.js";
 
@@ -46,7 +47,7 @@ test("commands, options and their values are completed, and anything else is lef
   expect(Object.fromEntries(found)).toEqual(CASES);
 });
 
-test("bash completes with the script", () => {
+test.skipIf(IS_WINDOWS)("bash completes with the script", () => {
   expect(completeIn("bash", createSandbox({ init: false }), "kedge remember --kind dec")).toContain("decision");
 });
 

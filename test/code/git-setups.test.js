@@ -12,6 +12,7 @@ import { CommitTree } from "../../src/code/tree/commit-tree.ts";
 import { ListedWorkTree } from "../../src/code/tree/listed-work-tree.ts";
 import { findProject } from "../../src/store/home/project.ts";
 import { createProject, FACT, PARSER, WITH_OPTIONS } from "../freshness/support.js";
+import { IS_WINDOWS } from "../support/environment.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 
 const SETTINGS = {
@@ -83,7 +84,7 @@ test("no setting or variable of the user's changes what is read from git", () =>
   }
 });
 
-test("with reftable the branch is asked of git, and otherwise git is not started", () => {
+test.skipIf(IS_WINDOWS)("with reftable the branch is asked of git, and otherwise git is not started", () => {
   const { repo, root, home, kedgeHome } = createSandbox({ init: false });
   // Git before 2.45 cannot make such a repository, so this stands in for the one call.
   writeFiles(root, {

@@ -9,7 +9,10 @@ import { importMemories } from "./support.js";
 
 function payloadOf(client, name, repo = "/home/dev/shop") {
   const text = readFileSync(new URL(`../fixtures/hooks/${client}.json`, import.meta.url), "utf8");
-  return JSON.parse(text.replaceAll("/home/dev/shop", repo))[name] ?? expect.unreachable(`No payload ${name}`);
+  return (
+    JSON.parse(text.replaceAll("/home/dev/shop", JSON.stringify(repo).slice(1, -1)))[name] ??
+    expect.unreachable(`No payload ${name}`)
+  );
 }
 
 const hostOf = (client) => CLIENT_HOOKS[client];
@@ -179,7 +182,7 @@ test.each([
     input: { tool: "bash", sessionID: "ses_1", args: { command: "cat cart.js", workdir: "src" } },
   },
 ])("a command in $client reads from the folder that its call names", ({ client, name, ...changes }) => {
-  expect(withInput(client, name, changes)).toMatchObject({ files: ["src/cart.js"], command: { cwd: "src" } });
+  expect(withInput(client, name, changes)).toMatchObject({ files: [join("src", "cart.js")], command: { cwd: "src" } });
 });
 
 test.each(["", ".edit", ".patch"])("OpenCode's tool.execute.before%s with no arguments is passed over", (ending) => {

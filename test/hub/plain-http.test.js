@@ -50,6 +50,6 @@ test("nothing connects to another machine over plain HTTP until the owner insist
 
 test("a runner refuses it too, and its command runs without memory", () => {
   const env = { KEDGE_HUB_URL: URL, KEDGE_HUB_TOKEN: "token", KEDGE_PROJECT: "shop" };
-  const run = createSandbox({ init: false }).run(["run", "--", "true"], { env });
+  const run = createSandbox({ init: false }).run(["run", "--", process.execPath, "--version"], { env });
   expect(run).toMatchObject({ status: 0, stderr: expect.stringContaining("--allow-http") });
 });

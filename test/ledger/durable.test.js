@@ -2,6 +2,7 @@ import { readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readIfPresent, replaceFile } from "../../src/platform/durable.ts";
+import { IS_WINDOWS } from "../support/environment.js";
 import { readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 
 test("a replaced file is private, and no temp file remains", () => {
@@ -9,10 +10,10 @@ test("a replaced file is private, and no temp file remains", () => {
   writeFiles(root, { note: "a longer old text" });
   replaceFile(join(root, "note"), Buffer.from("new"));
   expect(readFiles(root)).toEqual({ note: Buffer.from("new") });
-  expect(statSync(join(root, "note")).mode & 0o777).toBe(0o600);
+  if (!IS_WINDOWS) expect(statSync(join(root, "note")).mode & 0o777).toBe(0o600);
 });
 
-test("a link left at the temp path is not written through", () => {
+test.skipIf(IS_WINDOWS)("a link left at the temp path is not written through", () => {
   const root = scratchDir();
   writeFiles(root, { other: "kept" });
   symlinkSync(join(root, "other"), join(root, "note.tmp"));

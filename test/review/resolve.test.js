@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bodiesOf, failedChecks, fingerprint, idsFound, rowsOf, runSql } from "../store/support.js";
+import { IS_WINDOWS } from "../support/environment.js";
 import { filesHolding, writeFiles } from "../support/sandbox.js";
 import { githubToken } from "../support/secrets.js";
 import { HERONS, OTTERS, reviewed, rewrite } from "./support.js";
@@ -243,22 +244,25 @@ test("a file that is made again is kept and is a conflict, until it is captured 
   expect(existsSync(held(first))).toBe(true);
 });
 
-test("an operation id acts once, even after the index is rebuilt, and a dry run not at all", async () => {
-  const { storePaths, file, preview, resolve, restore } = await reviewed();
-  rewrite(file, "wade", "nest");
-  const seen = await preview();
-  const choice = { adopt: ["body"], operation_id: "op-1" };
-  const before = fingerprint(storePaths.root);
-  const planned = await resolve(seen, choice, { dryRun: true });
-  expect(fingerprint(storePaths.root)).toEqual(before);
-  const answers = await Promise.all([resolve(seen, choice), resolve(seen, choice)]);
-  expect(answers).toEqual([planned, { ...planned, replayed: true }]);
-  rmSync(join(storePaths.root, "index"), { recursive: true });
-  expect(await resolve(seen, choice)).toEqual(answers[1]);
-  await expect(resolve(seen, { ...choice, adopt: ["title"] })).rejects.toThrow("another request");
-  await expect(restore(seen)).rejects.toThrow("already adopted");
-  expect(rowsOf(storePaths)).toHaveLength(planned.seq);
-});
+test.skipIf(IS_WINDOWS)(
+  "an operation id acts once, even after the index is rebuilt, and a dry run not at all",
+  async () => {
+    const { storePaths, file, preview, resolve, restore } = await reviewed();
+    rewrite(file, "wade", "nest");
+    const seen = await preview();
+    const choice = { adopt: ["body"], operation_id: "op-1" };
+    const before = fingerprint(storePaths.root);
+    const planned = await resolve(seen, choice, { dryRun: true });
+    expect(fingerprint(storePaths.root)).toEqual(before);
+    const answers = await Promise.all([resolve(seen, choice), resolve(seen, choice)]);
+    expect(answers).toEqual([planned, { ...planned, replayed: true }]);
+    rmSync(join(storePaths.root, "index"), { recursive: true });
+    expect(await resolve(seen, choice)).toEqual(answers[1]);
+    await expect(resolve(seen, { ...choice, adopt: ["title"] })).rejects.toThrow("another request");
+    await expect(restore(seen)).rejects.toThrow("already adopted");
+    expect(rowsOf(storePaths)).toHaveLength(planned.seq);
+  },
+);
 
 test("a file that is no memory, and a restricted memory, can only be restored", async () => {
   const { storePaths, store, review, id, file, capture, restore } = await reviewed({

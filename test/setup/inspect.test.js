@@ -3,12 +3,13 @@ import { expect, test } from "vitest";
 import { CLIENT_NAMES } from "../../src/clients/names.ts";
 import { detectClients } from "../../src/setup/clients.ts";
 import { inspectClients, unguardedClients } from "../../src/setup/inspect.ts";
+import { IS_WINDOWS } from "../support/environment.js";
 import { writeFiles } from "../support/sandbox.js";
 import { createHome, SETTINGS, STATE } from "./home.js";
 
 test.each([
   { sign: "its settings folder", file: SETTINGS, mode: 0o600, found: ["claude"] },
-  { sign: "its program on PATH", file: "bin/claude", mode: 0o755, found: ["claude"] },
+  { sign: "its program on PATH", file: IS_WINDOWS ? "bin/claude.cmd" : "bin/claude", mode: 0o755, found: ["claude"] },
   { sign: "a file on PATH that cannot run", file: "bin/claude", mode: 0o644, found: [] },
   { sign: "a program off PATH", file: "other/claude", mode: 0o755, found: [] },
 ])("detects $found from $sign", ({ file, mode, found }) => {

@@ -3,6 +3,7 @@ import { linkSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { networkTypeIn } from "../../src/platform/os/mounts.ts";
+import { homeAt, IS_WINDOWS } from "../support/environment.js";
 import { createSandbox, readFiles, writeFiles } from "../support/sandbox.js";
 
 const START = { hook_event_name: "SessionStart", source: "startup" };
@@ -15,7 +16,7 @@ function withContainer() {
   const home = join(box.root, "container");
   mkdirSync(home);
   const pointer = () => readFileSync(join(box.repo, ".git/kedge.json"), "utf8");
-  return { box, home, inside: { env: { HOME: home } }, host: () => ({ pointer: pointer(), ...readFiles(box.home) }) };
+  return { box, home, inside: { env: homeAt(home) }, host: () => ({ pointer: pointer(), ...readFiles(box.home) }) };
 }
 
 test("the same checkout with another home gets a store of its own, and leaves the host's alone", () => {
@@ -43,14 +44,17 @@ test("the same checkout with another home gets a store of its own, and leaves th
   expect(box.json(["status"], { cwd: moved }).enabled).toBe(false);
 });
 
-test.each([
-  { when: "the container is new" },
-  { when: "the container has a key of its own", first: ["init", "--host", "codex"] },
-  { when: "the host has chosen commands", flags: ["--command-hooks"] },
-  { when: "the container has another checkout", folder: "other" },
-])("settings that a container shares serve both homes, and it never rewrites them, when $when", (row) => {
+// On Windows the entries name their home, so two homes cannot share them.
+test
+  .skipIf(IS_WINDOWS)
+  .each([
+    { when: "the container is new" },
+    { when: "the container has a key of its own", first: ["init", "--host", "codex"] },
+    { when: "the host has chosen commands", flags: ["--command-hooks"] },
+    { when: "the container has another checkout", folder: "other" },
+  ])("settings that a container shares serve both homes, and it never rewrites them, when $when", (row) => {
   const { box, home } = withContainer();
-  const inside = { env: { HOME: home }, cwd: row.folder ? box.makeRepo(join(box.root, row.folder)) : box.repo };
+  const inside = { env: homeAt(home), cwd: row.folder ? box.makeRepo(join(box.root, row.folder)) : box.repo };
   if (row.first) box.json(row.first, inside);
   box.json(["init", "--host", "claude", ...(row.flags ?? [])]);
   mkdirSync(join(home, ".claude"));
@@ -72,7 +76,7 @@ test("a store that comes back is used again, and status says how to get what was
   renameSync(join(box.root, "away"), box.store);
   expect(box.json(["status"])).toMatchObject({
     store: box.store,
-    warnings: [expect.stringContaining(`import ${store}`)],
+    warnings: [expect.stringContaining(IS_WINDOWS ? `import '${store}'` : `import ${store}`)],
   });
   box.json(["import", store]);
   expect(box.json(["recall", "yaks"]).hits).toHaveLength(1);

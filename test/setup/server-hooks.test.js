@@ -3,6 +3,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { planInstall } from "../../src/setup/clients.ts";
+import { IS_WINDOWS } from "../support/environment.js";
 import { writeFiles } from "../support/sandbox.js";
 import { createHome, SETTINGS, STATE } from "./home.js";
 
@@ -15,7 +16,7 @@ function withProgram(home, client, script) {
   return { env: { PATH: join(home.root, "bin"), HOME: home.context.userHome } };
 }
 
-test.each([
+test.skipIf(IS_WINDOWS).each([
   { client: "claude", script: "echo '2.1.358 (Claude Code)'", type: "mcp_tool" },
   { client: "claude", script: "echo '2.10.0 (Claude Code)'", type: "mcp_tool" },
   { client: "claude", script: "echo '2.1.99 (Claude Code)'", type: "command" },

@@ -8,6 +8,7 @@ import { MemoryPlan } from "../../src/store/memories/memory-plan.ts";
 import { AccessRules } from "../../src/store/write/acl.ts";
 import { materialise } from "../../src/store/write/materialise.ts";
 import { jsonLines } from "../api/support.js";
+import { IS_WINDOWS } from "../support/environment.js";
 import { scratchDir, writeFiles } from "../support/sandbox.js";
 import { bodiesOf, fingerprint, refusalOf, rowsOf, storeWith } from "./support.js";
 
@@ -170,7 +171,7 @@ describe("no write leaves its place", () => {
     expect(rowsOf(storePaths)).toHaveLength(1);
   });
 
-  test.each([
+  test.skipIf(IS_WINDOWS).each([
     ["company", "../outside"],
     ["company", "../nowhere"],
     ["company", "audit"],
@@ -190,7 +191,7 @@ describe("no write leaves its place", () => {
     expect(fingerprint(storePaths.dir)).toEqual(before);
   });
 
-  test("recovery puts no file through a link that appeared after the plan", async () => {
+  test.skipIf(IS_WINDOWS)("recovery puts no file through a link that appeared after the plan", async () => {
     const [root, outside] = [scratchDir(), scratchDir()];
     symlinkSync(outside, join(root, "company"));
     const rows = [SHUT, OPEN].map((path) => ({ op: "put", path, content_sha256: sha256Hex("one"), extra: {} }));
@@ -198,7 +199,7 @@ describe("no write leaves its place", () => {
     expect([readdirSync(outside), readdirSync(join(root, "meta"))]).toEqual([[], ["a.md"]]);
   });
 
-  test("an edited file is not set aside through a link", async () => {
+  test.skipIf(IS_WINDOWS)("an edited file is not set aside through a link", async () => {
     const { storePaths, store, ids } = await storeWith("Otters hold hands.");
     const outside = scratchDir();
     symlinkSync(outside, join(storePaths.root, "conflicts"));
@@ -207,32 +208,40 @@ describe("no write leaves its place", () => {
     expect(readdirSync(outside)).toEqual([]);
   });
 
-  test.each(["index", "index/.cache"])("a linked %s is left alone, and the store still reads", async (name) => {
-    const { storePaths, store: first } = await storeWith("Otters hold hands.");
-    await first.close();
-    const outside = scratchDir();
-    rmSync(join(storePaths.root, name), { recursive: true });
-    symlinkSync(outside, join(storePaths.root, name));
-    const store = await storePaths.open();
-    expect(await bodiesOf(store)).toEqual(["Otters hold hands."]);
-    await expect(store.remember({ body: "Seals clap." })).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
-    await expect(store.refresh()).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
-    expect(readdirSync(outside)).toEqual([]);
-  });
+  test.skipIf(IS_WINDOWS).each(["index", "index/.cache"])(
+    "a linked %s is left alone, and the store still reads",
+    async (name) => {
+      const { storePaths, store: first } = await storeWith("Otters hold hands.");
+      await first.close();
+      const outside = scratchDir();
+      rmSync(join(storePaths.root, name), { recursive: true });
+      symlinkSync(outside, join(storePaths.root, name));
+      const store = await storePaths.open();
+      expect(await bodiesOf(store)).toEqual(["Otters hold hands."]);
+      await expect(store.remember({ body: "Seals clap." })).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
+      await expect(store.refresh()).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
+      expect(readdirSync(outside)).toEqual([]);
+    },
+  );
 
-  test.each([".lock", "audit", "audit/current.binlog"])("nothing is written through a linked %s", async (name) => {
-    const { storePaths, store } = await storeWith("Otters hold hands.");
-    const outside = scratchDir();
-    renameSync(join(storePaths.root, name), join(outside, "moved"));
-    symlinkSync(join(outside, "moved"), join(storePaths.root, name));
-    const before = fingerprint(outside);
-    for (const dryRun of [true, false]) {
-      await expect(store.remember({ body: "Seals clap." }, { dryRun })).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
-    }
-    expect(await bodiesOf(store)).toEqual(["Otters hold hands."]);
-    expect(fingerprint(outside)).toEqual(before);
-    rmSync(join(storePaths.root, name));
-    renameSync(join(outside, "moved"), join(storePaths.root, name));
-    expect(await store.remember({ body: "Seals clap." })).toMatchObject({ seq: 2 });
-  });
+  test.skipIf(IS_WINDOWS).each([".lock", "audit", "audit/current.binlog"])(
+    "nothing is written through a linked %s",
+    async (name) => {
+      const { storePaths, store } = await storeWith("Otters hold hands.");
+      const outside = scratchDir();
+      renameSync(join(storePaths.root, name), join(outside, "moved"));
+      symlinkSync(join(outside, "moved"), join(storePaths.root, name));
+      const before = fingerprint(outside);
+      for (const dryRun of [true, false]) {
+        await expect(store.remember({ body: "Seals clap." }, { dryRun })).rejects.toMatchObject({
+          code: "OUTSIDE_EDIT",
+        });
+      }
+      expect(await bodiesOf(store)).toEqual(["Otters hold hands."]);
+      expect(fingerprint(outside)).toEqual(before);
+      rmSync(join(storePaths.root, name));
+      renameSync(join(outside, "moved"), join(storePaths.root, name));
+      expect(await store.remember({ body: "Seals clap." })).toMatchObject({ seq: 2 });
+    },
+  );
 });

@@ -10,6 +10,7 @@ import { openEngine } from "../../src/recall/open-engine.ts";
 import { openState } from "../../src/store/db/state.ts";
 import { Passages } from "../../src/store/erasure/passages.ts";
 import { claudeSession, cursorHook } from "../capture/session.js";
+import { IS_WINDOWS } from "../support/environment.js";
 import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
 import { bodiesOf, failedChecks, fingerprint, idsFound, refusalOf, rowsOf, runClient, storeWith } from "./support.js";
@@ -174,7 +175,7 @@ test.for([
   { killAt: "half current.binlog", isPurged: false },
   { killAt: "fsyncSync current.binlog", isPurged: true },
   { killAt: "half memory.tmp", isPurged: true },
-  { killAt: "rmSync erasing", isPurged: true },
+  { killAt: `${IS_WINDOWS ? "unlinkSync" : "rmSync"} erasing`, isPurged: true },
 ])("killed at $killAt, a purge is absent or is finished by the next read", async ({ killAt, isPurged }) => {
   const { storePaths, store, id } = await prepare();
   await store.close();

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { noteExposure } from "../../src/capture/extract/exposure.ts";
 import { copyOfState, openState } from "../../src/store/index.ts";
+import { offWindows } from "../support/environment.js";
 import { createStorePaths } from "./support.js";
 
 const CALLER = { agent: "claude", session: "s1" };
@@ -24,14 +25,16 @@ function markExposed(storePaths) {
 
 test.each([
   { fate: "left alone", befall: () => {} },
-  { fate: "deleted", befall: (file) => rmSync(file) },
-  {
-    fate: "replaced by garbage",
-    befall(file) {
-      rmSync(file);
-      writeFileSync(file, "garbage!".repeat(1000));
+  ...offWindows(
+    { fate: "deleted", befall: (file) => rmSync(file) },
+    {
+      fate: "replaced by garbage",
+      befall(file) {
+        rmSync(file);
+        writeFileSync(file, "garbage!".repeat(1000));
+      },
     },
-  },
+  ),
 ])("an open store sees a later mark in a state database that was $fate", async ({ befall }) => {
   const { storePaths, store } = await storeInUse();
   for (const file of stateFiles(storePaths)) befall(file);

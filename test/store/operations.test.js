@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sha256Hex } from "../../src/platform/hash.ts";
+import { IS_WINDOWS, offWindows } from "../support/environment.js";
 import { readFiles, writeFiles } from "../support/sandbox.js";
 import { fingerprint, idsFound, rowsOf, storeWith } from "./support.js";
 
@@ -86,8 +87,8 @@ test("a put is refused where an unknown file or a linked folder is in its way", 
   const { storePaths, store } = await storeWithA();
   writeFiles(storePaths.root, { [B]: "mine", "member/a": "not a folder" });
   mkdirSync(join(storePaths.dir, "outside"));
-  symlinkSync(join(storePaths.dir, "outside"), join(storePaths.root, "company"));
-  for (const path of [B, "company/x.md", "member/a/x.md", "member/a/deep/x.md"]) {
+  if (!IS_WINDOWS) symlinkSync(join(storePaths.dir, "outside"), join(storePaths.root, "company"));
+  for (const path of [B, ...offWindows("company/x.md"), "member/a/x.md", "member/a/deep/x.md"]) {
     await expect(store.apply([put(path)])).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
   }
   expect(readFileSync(join(storePaths.root, B), "utf8")).toBe("mine");

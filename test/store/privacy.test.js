@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { IS_WINDOWS } from "../support/environment.js";
 import { readFiles, writeFiles } from "../support/sandbox.js";
 import { awsKey, githubToken } from "../support/secrets.js";
 import { refusalOf, storeWith } from "./support.js";
@@ -76,17 +77,20 @@ test("a store that is already open heeds the owner's new pattern", async () => {
   expectNowhere(storePaths, "48151623");
 });
 
-test("every file and folder is private to the user, whatever the umask", async ({ onTestFinished }) => {
-  const umask = process.umask(0);
-  onTestFinished(() => void process.umask(umask));
-  const { storePaths, store } = await storeWith();
-  const { id } = await store.remember({ body: "One.", key: TEXT });
-  await store.edit(id, { body: "Two." });
-  writeFiles("/", { [(await store.show(id)).file]: "Mine." });
-  await store.undo(id);
-  const paths = readdirSync(storePaths.dir, { recursive: true });
-  expect(paths).toEqual(
-    expect.arrayContaining(["home/keys", "store/conflicts", "store/index/.cache/search.sqlite-wal"]),
-  );
-  expect(paths.filter((path) => statSync(join(storePaths.dir, path)).mode & 0o077)).toEqual([]);
-});
+test.skipIf(IS_WINDOWS)(
+  "every file and folder is private to the user, whatever the umask",
+  async ({ onTestFinished }) => {
+    const umask = process.umask(0);
+    onTestFinished(() => void process.umask(umask));
+    const { storePaths, store } = await storeWith();
+    const { id } = await store.remember({ body: "One.", key: TEXT });
+    await store.edit(id, { body: "Two." });
+    writeFiles("/", { [(await store.show(id)).file]: "Mine." });
+    await store.undo(id);
+    const paths = readdirSync(storePaths.dir, { recursive: true });
+    expect(paths).toEqual(
+      expect.arrayContaining(["home/keys", "store/conflicts", "store/index/.cache/search.sqlite-wal"]),
+    );
+    expect(paths.filter((path) => statSync(join(storePaths.dir, path)).mode & 0o077)).toEqual([]);
+  },
+);

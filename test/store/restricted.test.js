@@ -3,6 +3,7 @@ import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { decrypt, encrypt } from "../../src/platform/cipher.ts";
+import { IS_WINDOWS } from "../support/environment.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
 import { failedChecks, fingerprint, idsFound, refusalOf, storeWith } from "./support.js";
@@ -36,11 +37,12 @@ test("no revision of a restricted memory is on disk in plain text, or found by s
   expect(await agent.show(id)).toMatchObject(SECRET);
 
   expect(await failedChecks(store)).toEqual([]);
+  await agent.close();
   await store.close();
   rmSync(join(storePaths.root, "index"), { recursive: true });
   expect(await idsFound(await storePaths.open(), `buyer restricted cipher ${WORDS[0]}`)).toEqual([]);
   expect(tracesOf(storePaths.dir, ...WORDS)).toEqual([]);
-  expect(statSync(join(storePaths.keys, "restricted.key")).mode & 0o777).toBe(0o600);
+  if (!IS_WINDOWS) expect(statSync(join(storePaths.keys, "restricted.key")).mode & 0o777).toBe(0o600);
 });
 
 test.for([

@@ -12,6 +12,7 @@ import { walkLedger } from "../../src/ledger/walk.ts";
 import { sha256Hex } from "../../src/platform/hash.ts";
 import { Database } from "../../src/platform/sqlite/database.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
+import { homeAt, IS_WINDOWS } from "../support/environment.js";
 import { readFiles, scratchDir } from "../support/sandbox.js";
 import { bundleLibrary, CLIENT } from "./library-bundle.js";
 
@@ -99,16 +100,18 @@ export function clientArguments(location, calls, dropRoot) {
 export function startClient(storePaths, calls, { killAt, record, dropRoot } = {}) {
   const preload = killAt || record ? ["--import", new URL("kill-at-step.js", import.meta.url).href] : [];
   const child = spawn(process.execPath, [...preload, ...clientArguments(storePaths.location, calls, dropRoot)], {
-    env: { HOME: storePaths.dir, KILL_AT: killAt, RECORD: JSON.stringify(record) },
+    env: { ...homeAt(storePaths.dir), KILL_AT: killAt, RECORD: JSON.stringify(record) },
     stdio: ["ignore", "pipe", "pipe"],
   });
   onTestFinished(() => void child.kill("SIGKILL"));
   const output = { stdout: "", stderr: "" };
   for (const name of Object.keys(output)) child[name].on("data", (chunk) => (output[name] += chunk));
   const ended = once(child, "close").then(([code, signal]) => {
-    if (code) throw new Error(output.stderr);
+    // Windows has no signals: a process that kills itself exits with 1, after the step that it has named.
+    const killed = signal === "SIGKILL" || (IS_WINDOWS && code === 1 && /^(before|after) .*$/.test(output.stderr));
+    if (code && !killed) throw new Error(output.stderr);
     const answers = output.stdout.split("\n").slice(0, -1);
-    return { killed: signal === "SIGKILL", step: output.stderr, answers: answers.map((line) => JSON.parse(line)) };
+    return { killed, step: output.stderr, answers: answers.map((line) => JSON.parse(line)) };
   });
   return { child, ended };
 }

@@ -1,12 +1,22 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { offWindows } from "../support/environment.js";
 import { writeFiles } from "../support/sandbox.js";
 import { createStorePaths, failedChecks, storeWith } from "./support.js";
 
 const NAMES = [
   ...["desktop.ini", "Desktop.ini", "Thumbs.db", "ehthumbs.db", "HEAD:Zone.Identifier", "$RECYCLE.BIN/a.md"],
-  ...[".DS_Store", "Icon\r", "._HEAD", "._current.binlog", "._a.md", "._a.json", "._a.md.meta.json", ".fseventsd/log"],
+  ...[
+    ".DS_Store",
+    ...offWindows("Icon\r"),
+    "._HEAD",
+    "._current.binlog",
+    "._a.md",
+    "._a.json",
+    "._a.md.meta.json",
+    ".fseventsd/log",
+  ],
   ...[".directory", ".stfolder/marker", ".stversions/a.md", ".dropbox", "~syncthing~a.md.tmp", "@eaDir/a.md"],
   ...[".a.md.swp", "a.md~", "#a.md#", "~$a.md", ".nfs0001"],
 ];

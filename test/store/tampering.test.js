@@ -14,11 +14,21 @@ import {
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { sha256Hex } from "../../src/platform/hash.ts";
+import { IS_WINDOWS, offWindows } from "../support/environment.js";
 import { filesHolding } from "../support/sandbox.js";
 import { githubToken } from "../support/secrets.js";
 import { alter, appendForeign, bodiesOf, createStorePaths, idsFound, rowsOf, storeWith } from "./support.js";
 
 const BODIES = ["Badgers dig.", "Herons wade.", "Otters swim."];
+
+/** Deletes a folder under an open store. Windows allows that only once the store is closed, so there it gives a new one. */
+async function removeUnder(store, storePaths, folder, afterwards = () => {}) {
+  if (IS_WINDOWS) await store.close();
+  rmSync(folder, { recursive: true });
+  afterwards();
+  return IS_WINDOWS ? storePaths.open() : store;
+}
+
 const rewrite = (bytes) => String(bytes).replaceAll("wade", "fly");
 
 test.each([
@@ -66,13 +76,14 @@ test.each([
   { change: "rewritten", forge: (storePaths) => appendForeign(storePaths, {}), rows: 2 },
   { change: "rewritten", forge: (storePaths) => appendForeign(storePaths, {}, {}), rows: 3 },
 ])("a ledger $change to $rows rows is refused until the owner accepts it", async ({ change, forge, rows }) => {
-  const { storePaths, store } = await storeWith("Early.");
+  const { storePaths, store: first } = await storeWith("Early.");
   const backup = join(storePaths.dir, "backup");
   cpSync(storePaths.root, backup, { recursive: true });
-  await store.remember({ body: "Late." });
-  rmSync(storePaths.root, { recursive: true });
-  renameSync(backup, storePaths.root);
-  forge(storePaths);
+  await first.remember({ body: "Late." });
+  const store = await removeUnder(first, storePaths, storePaths.root, () => {
+    renameSync(backup, storePaths.root);
+    forge(storePaths);
+  });
 
   const refusal = {
     code: `LEDGER_${change.toUpperCase().replace(" ", "_")}`,
@@ -113,7 +124,7 @@ test.each([
 });
 
 test("what a foreign row puts is withheld, also after a rebuild, until it is accepted", async () => {
-  const { storePaths, store, ids } = await storeWith(...BODIES);
+  let { storePaths, store, ids } = await storeWith(...BODIES);
   const { path } = rowsOf(storePaths)[1];
   const file = join(storePaths.root, path);
   alter(file, rewrite);
@@ -123,7 +134,7 @@ test("what a foreign row puts is withheld, also after a rebuild, until it is acc
   for (let turn = 0; turn < 2; turn++) {
     const withheld = [{ id: ids[1], reason: expect.stringContaining("row 4") }];
     expect(await store.recall({ query: "herons" })).toMatchObject({ hits: [], withheld });
-    rmSync(dirname(storePaths.index), { recursive: true });
+    store = await removeUnder(store, storePaths, dirname(storePaths.index));
   }
   await store.acceptLedger();
   expect(await idsFound(store, "fly")).toEqual([ids[1]]);
@@ -138,13 +149,13 @@ const replacedBy = (make) => (file) => {
 test.each([
   { change: "edited", reason: "edited", make: (file) => alter(file, rewrite) },
   { change: "deleted", reason: "deleted", make: (file) => rmSync(file) },
-  {
+  ...offWindows({
     change: "a link to the same bytes",
     reason: "plain file",
     make: replacedBy((file) => symlinkSync(`${file}.old`, file)),
-  },
+  }),
   { change: "a folder", reason: "plain file", make: replacedBy((file) => mkdirSync(file)) },
-  { change: "a pipe", reason: "plain file", make: replacedBy((file) => execFileSync("mkfifo", [file])) },
+  ...offWindows({ change: "a pipe", reason: "plain file", make: replacedBy((file) => execFileSync("mkfifo", [file])) }),
   { change: "oversized", reason: "plain file", make: (file) => truncateSync(file, 2 ** 21) },
 ])("a file that is $change is withheld, and undo puts it back", async ({ reason, make }) => {
   const { store, ids } = await storeWith(...BODIES);
@@ -188,9 +199,9 @@ test("a planted file and a file put back to an earlier revision are not served, 
   await store.edit(ids[0], { body: "Herons nest." });
   writeFileSync(file, readFileSync(planted));
   alter(planted, (bytes) => String(bytes).replace(ids[0], "mem-aaaaaaaaaa"));
-  rmSync(dirname(storePaths.index), { recursive: true });
-  expect(await store.list({ all: true })).toMatchObject([{ id: ids[0], status: "quarantined" }]);
-  expect(await idsFound(store, "herons")).toEqual([]);
+  const rebuilt = await removeUnder(store, storePaths, dirname(storePaths.index));
+  expect(await rebuilt.list({ all: true })).toMatchObject([{ id: ids[0], status: "quarantined" }]);
+  expect(await idsFound(rebuilt, "herons")).toEqual([]);
 });
 
 test("a store that moves with its whole home needs no accepting", async () => {

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/model/limits.ts";
 import { jsonLines, openIn } from "../api/support.js";
+import { IS_WINDOWS } from "../support/environment.js";
 import { scratchDir, writeFiles } from "../support/sandbox.js";
 import { githubToken } from "../support/secrets.js";
 
@@ -94,7 +95,7 @@ test("a character may be split between chunks", async () => {
 test.each([
   ["absent.jsonl", "There is no file"],
   ["store/memories", "is a folder"],
-  ["store/HEAD/x", "cannot be read"],
+  ["store/HEAD/x", IS_WINDOWS ? "There is no file" : "cannot be read"],
 ])("refuses the path %s", async (path, cause) => {
   const { root, store } = await start();
   await expect(store.import(join(root, path))).rejects.toMatchObject({
