@@ -9,6 +9,7 @@ import { LIMITS } from "../model/limits.ts";
 import { PRIVATE_FOLDER, replaceFile } from "../platform/durable.ts";
 import { takeFileLock } from "../platform/file-lock.ts";
 import { randomHex } from "../platform/hash.ts";
+import { IS_WINDOWS } from "../platform/os/system.ts";
 import { detectClients, planInstall, planUninstall, type SetupPlan } from "../setup/clients.ts";
 import { launcherFor } from "../setup/start-script.ts";
 import {
@@ -42,7 +43,7 @@ export interface SetupResult {
 export function setupContext({ env, home, userHome }: Environment): SetupContext {
   const places = { userHome, kedgeHome: home, env };
   const installation = { node: process.execPath, script: PROGRAM };
-  return { ...places, launcher: launcherFor(installation, places, process.platform === "win32") };
+  return { ...places, launcher: launcherFor(installation, places, IS_WINDOWS) };
 }
 
 async function withRegistry<Result>(

@@ -9,6 +9,7 @@ import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
 import { userHomeOf } from "../platform/os/home.ts";
+import { IS_WINDOWS } from "../platform/os/system.ts";
 import { kedgeHome } from "../store/home/index.ts";
 
 const STDIN_WAIT_MS = 2000;
@@ -53,7 +54,7 @@ function readArrived(): Buffer {
   try {
     const { Pipe } = (process as unknown as PipeBinding).binding("pipe_wrap");
     // A terminal would be left non-blocking for the shell.
-    const isPlain = process.platform !== "win32" && !fstatSync(0).isCharacterDevice();
+    const isPlain = !IS_WINDOWS && !fstatSync(0).isCharacterDevice();
     return bytes.subarray(0, isPlain && new Pipe(0).open(0) === 0 ? readSync(0, bytes) : 0);
   } catch {
     // Nothing has come yet, or this Node no longer has the handle. The stream deals with both.

@@ -9,6 +9,7 @@ import { HOME_SCRIPT } from "../clients/shared/settings/launch.ts";
 import { KedgeError } from "../model/errors.ts";
 import { randomHex } from "../platform/hash.ts";
 import { findOnPath } from "../platform/os/programs.ts";
+import { IS_WINDOWS } from "../platform/os/system.ts";
 import { changeHookRoutes, hookKeyOf, readHookRoutes, type WhyCommands } from "../store/home/index.ts";
 import { CLIENTS, currentFiles, everyFile } from "./client-files.ts";
 import { removeFolderIfEmpty } from "./disk.ts";
@@ -136,7 +137,7 @@ function addEntries(file: SettingsFile, kedgeHome: string): void {
 export function switchHookRoute(name: string, places: Omit<SetupContext, "launcher">, why?: WhyCommands): boolean {
   const key = why ? undefined : hookKeyOf(readHookRoutes(places.kedgeHome), name);
   const hooksFile = (program: string, script: string): SettingsFile | undefined => {
-    const launcher = { program, script, args: homeArguments(places), isWindows: process.platform === "win32" };
+    const launcher = { program, script, args: homeArguments(places), isWindows: IS_WINDOWS };
     const context = { ...places, launcher };
     return currentFiles(clientNamed(name), context, key).find(({ role, receipt }) => role === "hooks" && receipt);
   };

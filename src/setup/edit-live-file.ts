@@ -3,6 +3,7 @@ import { closeSync, fstatSync, mkdirSync, openSync, readSync, rmdirSync, statSyn
 import { KedgeError, systemCode } from "../model/errors.ts";
 import { ifPresent } from "../platform/durable.ts";
 import { sleep } from "../platform/os/held-files.ts";
+import { IS_WINDOWS } from "../platform/os/system.ts";
 import { replaceIfUnchanged, versionOf } from "./disk.ts";
 import type { Change, SettingsFile } from "./settings-file.ts";
 
@@ -56,7 +57,7 @@ function rescueLateWrite(fd: number, { target, before, text }: Change, watchMs: 
 /** Does nothing if another writer came first. */
 function write(change: Change, isContested: boolean): void {
   // Windows cannot replace a file that is open.
-  const old = process.platform === "win32" ? undefined : ifPresent(() => openSync(change.target, "r"));
+  const old = IS_WINDOWS ? undefined : ifPresent(() => openSync(change.target, "r"));
   try {
     if (!replaceIfUnchanged(change.target, change.before, change.text)) return;
     if (old !== undefined) rescueLateWrite(old, change, isContested ? WATCH_CONTESTED_MS : WATCH_MS);

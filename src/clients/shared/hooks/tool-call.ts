@@ -1,9 +1,10 @@
 import type { ShellName, ToolCall } from "../../../model/hook-event.ts";
+import { IS_WINDOWS } from "../../../platform/os/system.ts";
 import { patchedFiles } from "../patch.ts";
 import type { Payload } from "./client-hooks.ts";
 
 /** The shell of a client that has one shell tool for every system, and does not say what runs it. */
-export const systemShell = (): ShellName => (process.platform === "win32" ? "powershell" : undefined);
+export const systemShell = (): ShellName => (IS_WINDOWS ? "powershell" : undefined);
 
 export function shellCall(command: string, cwd?: string, shell?: ShellName): ToolCall {
   return { command, ...(cwd && { cwd }), ...(shell && { shell }), writes: [] };
