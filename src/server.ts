@@ -1,3 +1,4 @@
+// The processes that a client keeps for a session. Each answers hooks itself, and has children do all that is slow.
 import type { Payload } from "./clients/shared/hooks/client-hooks.ts";
 import { optionIn, TOO_LONG } from "./hooks/hook-input.ts";
 import { HookServer } from "./hooks/hook-server.ts";

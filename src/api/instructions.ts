@@ -1,3 +1,4 @@
+// `checkInstructions`: finds the false lines of a project's instruction files. It needs no store, and writes nothing.
 import { changeBetween } from "../code/git/change-range.ts";
 import { git } from "../code/git/git.ts";
 import { type FalseLine, InstructionCheck } from "../code/instructions/check.ts";

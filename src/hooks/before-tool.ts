@@ -1,3 +1,4 @@
+// Answers the hook that comes before a tool runs: stops the call for a guard, or gives the rules for its files.
 import type { ClientHooks } from "../clients/shared/hooks/client-hooks.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { lazy } from "../model/lazy.ts";

@@ -1,3 +1,4 @@
+// Turns a session's prompts, replies, edits and commands into rules, fixes, episodes and decisions.
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import { isoTime, parseTime } from "../../model/dates.ts";
 import { LIMITS } from "../../model/limits.ts";

@@ -1,3 +1,5 @@
+// Finds, from hook events alone, the moments at which a session has probably settled something: an approved plan has
+// been carried out, or a test or build that kept failing passes.
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import type { Command, HookEvent } from "../../model/hook-event.ts";
 import { resolveLocal } from "../../platform/os/paths.ts";

@@ -1,3 +1,4 @@
+// Updates a session's row at each hook event, and journals the event for clients whose logs lack it.
 import type { NotePlaces } from "../../clients/shared/notes/note.ts";
 import { currentBranch } from "../../code/git/branch.ts";
 import type { HookEvent } from "../../model/hook-event.ts";

@@ -1,3 +1,5 @@
+// Only one process can open an embedded database. While the hub has it, the operator's commands go through the hub,
+// by a port of their own and a secret that is as private as the database's files.
 import { join } from "node:path";
 import { Hono } from "hono";
 import { KedgeError, toKedgeError } from "../../model/errors.ts";

@@ -1,3 +1,4 @@
+// Chooses and loads the SQLite driver, and declares the part of it that Kedge uses. Its interface is node:sqlite's.
 import { createRequire } from "node:module";
 import { KedgeError } from "../../model/errors.ts";
 import { systemName } from "../os/system.ts";

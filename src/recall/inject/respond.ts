@@ -1,3 +1,4 @@
+// Decides what to inject for each kind of hook event.
 import { docsAnchoredAt } from "../../code/anchor-index.ts";
 import type { VerdictCache } from "../../code/fresh/verdict-cache.ts";
 import type { WatchedTree } from "../../code/tree/watched-tree.ts";
