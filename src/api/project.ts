@@ -74,7 +74,7 @@ export function pointerOf(commonDir: string, home: string): Pointer | undefined 
 function storeOfRemote(home: string, registry: Registry, remote: string): string | undefined {
   const clone = (): string | undefined => registry.repositories.find((dir) => remoteIdentity(dir) === remote);
   const id = registry.remotes[remote] ?? pointerOf(clone() ?? home, home)?.store;
-  return id && existsSync(join(storesFolder(home), id)) ? id : undefined;
+  return id && isStoreInHome(id, home) ? id : undefined;
 }
 
 /**
@@ -99,7 +99,7 @@ function savePointer(home: string, project: Project, registry: Registry, pointer
 
 /** The store that the repository names, if it is not in this home and this home has none in its place. */
 function storeOfAnotherHome({ git, pointer }: Project, home: string): string | undefined {
-  return git && pointer && !pointer.insteadOf && !isStoreInHome(pointer, home) ? pointer.store : undefined;
+  return git && pointer && !pointer.insteadOf && !isStoreInHome(pointer.store, home) ? pointer.store : undefined;
 }
 
 /** Gives the project a store and connects the clients to it. Running it again changes nothing. */

@@ -64,14 +64,16 @@ export function planInstall(names: string[], context: SetupContext, commandHooks
   const planned = [...new Set(names)].map(clientNamed).map((client) => {
     const present = currentFiles(client, context);
     const found = keyIn(present);
-    const key = found ?? hookKeyOf(routes, client.name) ?? ownKey;
+    const known = hookKeyOf(routes, client.name) ?? ownKey;
+    const key = found ?? known;
+    const keys = key === known ? {} : { [client.name]: key };
     const shared = present.filter((file) => isShared(file, context));
     // Hooks that are not this home's to change keep their route. Those that are pasted are commands, which hold no key.
     const isServed =
       present.some(isReadOnly) || (shared.length > 0 && commandHooks === undefined)
         ? found !== undefined && !commandHooks
         : !(commandHooks ?? typeof routes.commands?.[client.name] === "string") && canUseServer(client, context);
-    return { client, isServed, key, shared, files: currentFiles(client, context, isServed ? key : undefined) };
+    return { client, isServed, keys, shared, files: currentFiles(client, context, isServed ? key : undefined) };
   });
   return {
     clients: planned.map(({ client, files }) => {
@@ -89,11 +91,10 @@ export function planInstall(names: string[], context: SetupContext, commandHooks
     }),
     apply() {
       if (planned.length > 0) writeStartScript(context);
-      for (const { client, isServed, key, shared, files } of planned) {
+      for (const { client, isServed, keys, shared, files } of planned) {
         for (const file of shared) noteShared(file, kedgeHome);
         if (isServed || (commandHooks !== undefined && client.serverHooks)) {
           const commands = { [client.name]: commandHooks ? ("chosen" as const) : undefined };
-          const keys = key === (hookKeyOf(routes, client.name) ?? ownKey) ? {} : { [client.name]: key };
           changeHookRoutes(kedgeHome, { ...(isServed && { key: ownKey, keys }), commands });
         }
         if (files.some(planAddition)) client.beforeChange?.(context);
@@ -117,7 +118,8 @@ function noteShared({ path, client, role, receipt }: SettingsFile, kedgeHome: st
 }
 
 function keyIn(files: SettingsFile[]): string | undefined {
-  const keys = files.flatMap((file) => inspectFile(file).starts).map((start) => ("key" in start ? start.key : ""));
+  const starts = files.filter(({ role }) => role === "hooks").flatMap((file) => inspectFile(file).starts);
+  const keys = starts.map((start) => ("key" in start ? start.key : ""));
   return keys.find((key) => /^[0-9a-f]{32}$/.test(key));
 }
 
@@ -161,17 +163,17 @@ function whyKept(file: SettingsFile): string | undefined {
 
 /** Only reads. Covers every client that holds entries of Kedge's. The start script stays, for entries that do. */
 export function planUninstall(context: SetupContext): SetupPlan {
-  const settingsFiles = CLIENTS.flatMap((client) => everyFile(client, context)).filter((file) => !whyKept(file));
   const removal = (file: SettingsFile) => (mayHoldEntries(file) ? planRemoval(file) : undefined);
-  const clients = CLIENTS.map((client) => {
-    const holding = everyFile(client, context).filter(removal);
-    const files = holding.flatMap((file) => (whyKept(file) ? [] : file.path));
-    return { name: client.name, files, notes: holding.flatMap((file) => whyKept(file) ?? []) };
+  const all = CLIENTS.flatMap((client) => everyFile(client, context)).map((file) => ({ file, kept: whyKept(file) }));
+  const clients = CLIENTS.map(({ name }) => {
+    const holding = all.filter(({ file }) => file.client === name && removal(file));
+    const files = holding.flatMap(({ file, kept }) => (kept ? [] : file.path));
+    return { name, files, notes: holding.flatMap(({ kept }) => kept ?? []) };
   });
   return {
     clients: clients.filter(({ files, notes }) => files.length + notes.length > 0),
     apply() {
-      for (const file of settingsFiles) editLiveFile(file, () => removal(file));
+      for (const { file, kept } of all) if (!kept) editLiveFile(file, () => removal(file));
       const folders = Object.values(readReceipts(context.kedgeHome)).flatMap(({ createdFolders }) => createdFolders);
       for (const folder of folders.sort().reverse()) removeFolderIfEmpty(folder);
       discardReceipts(context.kedgeHome);

@@ -6,16 +6,15 @@ import { denial, mcpCall, render, renderWarning, speakerOf, startOf } from "../s
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { shellCall, writeCall } from "../shared/hooks/tool-call.ts";
 import { fileEdit, fileRead, outsideCall, planReview, shellRun } from "../shared/hooks/tool-use.ts";
-import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { readTail } from "../shared/session-log/log-files.ts";
 import { parseFields } from "../shared/session-log/record-fields.ts";
 import { isPlan, isProgram, lastRefusalComments, openingPlan, TAIL_BYTES } from "./log-typed.ts";
+import { shellOf } from "./shell.ts";
 
 const OUTSIDE = /^(WebFetch|WebSearch|ReadMcpResourceTool)$/;
 const SHELLS = /^(?:Bash|PowerShell)$/;
 const EDITS = /^(?:\w*Edit|Write)$/;
 const EXIT_LINE = /^Exit code \d+\n?/;
-
-const shellOf = (tool: string): ShellName => (tool === "PowerShell" ? "powershell" : undefined);
 
 function shellUse(payload: Payload, command: string, shell: ShellName): ToolUse {
   const error = optionalText(payload, "error");
@@ -80,7 +79,7 @@ const SERVER_FAILURE =
   /"type":"hook_non_blocking_error",[^\n]{0,300}"stderr":"(?:MCP server 'kedge' not connected|[^"]{0,40}Tool hook not found)/;
 
 function hasShownFailure(sessionLog: string): boolean {
-  const tail = withOpenFile(sessionLog, (file) => file.read(Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES));
+  const tail = readTail(sessionLog, TAIL_BYTES);
   return SERVER_FAILURE.test(tail?.toString() ?? "");
 }
 

@@ -1,7 +1,7 @@
 // Tells what a person typed from the rest of Claude Code's `user` records. Hooks use it too, so it imports little.
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { recordsBefore, type Span } from "../shared/session-log/json-lines.ts";
-import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { readHead, withOpenFile } from "../shared/session-log/log-files.ts";
 import { contentText, objectsIn, parseFields, textOf } from "../shared/session-log/record-fields.ts";
 
 const NOT_TYPED =
@@ -68,7 +68,7 @@ export function refusalComment(record: Fields, result: Fields, search: Search): 
 
 /** The plan that a session begins with, if the user approved it and chose to clear the context. */
 export function openingPlan(path: string): string | undefined {
-  const head = withOpenFile(path, (file) => file.read(0, TAIL_BYTES).toString()) ?? "";
+  const head = readHead(path, TAIL_BYTES) ?? "";
   const records = head
     .split("\n")
     .filter((line) => line.includes('"type":"user"'))

@@ -24,6 +24,7 @@ import {
   withoutFooter,
 } from "./log-typed.ts";
 import { profile } from "./profile.ts";
+import { shellOf } from "./shell.ts";
 
 interface State {
   /** Commands, edits, questions and plans that wait for their results. */
@@ -135,7 +136,7 @@ function readResult(result: Fields, record: Fields, { out, state, reread, record
   }
   if (subject === undefined || output === undefined) return false;
 
-  const shell = call.name === "PowerShell" ? "powershell" : undefined;
+  const shell = shellOf(call.name);
   if (EDIT_TOOL.test(textOf(call.name) ?? "")) {
     if (!result.is_error) out.edit(subject, textOf(asked.cwd));
   } else if (!result.is_error) {

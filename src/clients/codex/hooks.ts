@@ -5,7 +5,7 @@ import { denial, mcpCall, render, renderWarning, speakerOf, startOf } from "../s
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { patchCall, shellCall, systemShell } from "../shared/hooks/tool-call.ts";
 import { outsideCall, patchEdit, shellRun } from "../shared/hooks/tool-use.ts";
-import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { readHead } from "../shared/session-log/log-files.ts";
 import { isApproval, isPlan } from "./plan-prompts.ts";
 
 const OUTSIDE = /^(web_?(search|run)|read_mcp_resource)$/;
@@ -85,7 +85,7 @@ export const codex: ClientHooks = {
     const path = optionalText(payload, "transcript_path");
     // `codex exec --ephemeral` keeps no rollout, and shows only in that it has nobody to ask for approval.
     if (!path) return payload.transcript_path === null && payload.permission_mode === "bypassPermissions";
-    const header = withOpenFile(path, (file) => file.read(0, HEADER_BYTES).toString());
+    const header = readHead(path, HEADER_BYTES);
     return /^[^\n]*"source":"exec"/.test(header ?? "");
   },
 

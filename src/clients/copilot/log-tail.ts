@@ -5,7 +5,7 @@ import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { sleep } from "../../platform/os/held-files.ts";
 import type { UserFolders } from "../shared/profile.ts";
 import { recordsBefore } from "../shared/session-log/json-lines.ts";
-import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { readTail, withOpenFile } from "../shared/session-log/log-files.ts";
 import { textOf } from "../shared/session-log/record-fields.ts";
 import { cliLog, cliLogs } from "./places.ts";
 import { commentIn, isUsersMessage } from "./typed.ts";
@@ -18,8 +18,7 @@ const ACTIVE_MS = 60 * 60_000;
 
 export const VS_CODE_SUBAGENT = "runSubagent";
 
-const tailOf = (path: string): Buffer | undefined =>
-  withOpenFile(path, (file) => file.read(Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES));
+const tailOf = (path: string): Buffer | undefined => readTail(path, TAIL_BYTES);
 
 /** The latest records that hold a text, the last first. */
 const latest = (path: string, text: string): Fields[] =>

@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { localPath } from "../../platform/os/paths.ts";
 import { variable } from "../../platform/os/system.ts";
 import { homeOf, type UserFolders } from "../shared/profile.ts";
-import { isWithin, jsonLinesIn, namesIn, withOpenFile } from "../shared/session-log/log-files.ts";
+import { isWithin, jsonLinesIn, namesIn, readHead } from "../shared/session-log/log-files.ts";
 import { parseFields, textOf } from "../shared/session-log/record-fields.ts";
 import { profile } from "./profile.ts";
 
@@ -15,7 +15,7 @@ const CLI_LOG = "events.jsonl";
 const VS_CODE_LOGS = join("GitHub.copilot-chat", "transcripts");
 const HEAD_BYTES = 4096;
 
-export const headOf = (path: string): string => withOpenFile(path, (file) => file.read(0, HEAD_BYTES).toString()) ?? "";
+export const headOf = (path: string): string => readHead(path, HEAD_BYTES) ?? "";
 
 const sessionsFolder = (user: UserFolders): string => join(homeOf(profile, user), "session-state");
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import type { PromptSource } from "../../model/hook-event.ts";
 import { MAX_RECORD_BYTES } from "../shared/session-log/collector.ts";
-import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { readHead } from "../shared/session-log/log-files.ts";
 import { parseFields, textOf } from "../shared/session-log/record-fields.ts";
 import { headOf } from "./places.ts";
 
@@ -20,7 +20,7 @@ function justTyped(sessionLog: string): string | undefined {
   const history = join(sessionLog, "../../../command-history-state.json");
   const writtenMs = statSync(history, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (Math.abs(Date.now() - writtenMs) > NOTED_WITHIN_MS) return undefined;
-  const json = withOpenFile(history, (file) => file.read(0, MAX_RECORD_BYTES).toString());
+  const json = readHead(history, MAX_RECORD_BYTES);
   return textOf([parseFields(json ?? "")?.commandHistory].flat()[0]);
 }
 

@@ -8,7 +8,7 @@ import { render, renderWarning, speakerOf, startOf } from "../shared/hooks/comma
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { shellCall, systemShell, writeCall } from "../shared/hooks/tool-call.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, planReview, shellRun } from "../shared/hooks/tool-use.ts";
-import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { readTail } from "../shared/session-log/log-files.ts";
 import { parseFields, textOf } from "../shared/session-log/record-fields.ts";
 import { logOf } from "./terminal-log.ts";
 
@@ -20,9 +20,7 @@ const MOST_ANCESTORS = 3;
 
 /** The `/name arguments` that expanded to this prompt, from the client's log of what was typed. */
 function typedCommand(session: string, sessionLog: string, prompt: string): string | undefined {
-  const tail = withOpenFile(logOf(sessionLog), (file) =>
-    file.read(Math.max(0, file.size - LOG_TAIL_BYTES), LOG_TAIL_BYTES).toString(),
-  );
+  const tail = readTail(logOf(sessionLog), LOG_TAIL_BYTES)?.toString();
   const entries = (tail?.match(/\n {2}\{\n(?: {3}[^\n]*\n)* {2}\}/g) ?? []).filter((entry) => entry.includes(session));
   const { message, timestamp } = parseFields(entries.at(-1) ?? "") ?? {};
   const typed = textOf(message) ?? "";

@@ -13,7 +13,7 @@ import {
   withoutInjected,
 } from "../shared/session-log/collector.ts";
 import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
-import { isWithin, jsonLinesIn, withOpenFile } from "../shared/session-log/log-files.ts";
+import { isWithin, jsonLinesIn, readHead } from "../shared/session-log/log-files.ts";
 import { planInFile } from "../shared/session-log/plan-file.ts";
 import { contentText, objectsIn, parseFields, scalars, textOf } from "../shared/session-log/record-fields.ts";
 import { shortHash } from "../shared/session-log/short-hash.ts";
@@ -130,7 +130,7 @@ function readMessage(record: Fields, step: Step<State>): Outcome {
 
 /** Each project's path, with the name of its folder under `tmp`. */
 function projectsIn(home: string): [path: string, slug: unknown][] {
-  const json = withOpenFile(join(home, "projects.json"), (file) => file.read(0, MAX_RECORD_BYTES).toString());
+  const json = readHead(join(home, "projects.json"), MAX_RECORD_BYTES);
   return Object.entries(fieldsOf(parseFields(json ?? "")?.projects));
 }
 

@@ -1,6 +1,6 @@
 // Gemini CLI keeps a log of what is typed at its terminal, beside the folder of a project's session logs.
 import { join } from "node:path";
-import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { readHead } from "../shared/session-log/log-files.ts";
 import { objectsIn, parseFields, textOf } from "../shared/session-log/record-fields.ts";
 
 const MAX_LOG_BYTES = 16 * 1024 * 1024;
@@ -15,7 +15,7 @@ export function isUnlogged(
   repliedAt: number,
   time: number,
 ): boolean {
-  const json = withOpenFile(logOf(sessionLog), (file) => file.read(0, MAX_LOG_BYTES).toString());
+  const json = readHead(logOf(sessionLog), MAX_LOG_BYTES);
   const entries = objectsIn(parseFields(`{"entries":${json}}`)?.entries).filter(
     ({ sessionId }) => sessionId === session,
   );

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { unlessSystemError } from "../../model/errors.ts";
 import { userHomeOf } from "../../platform/os/home.ts";
 import { homeOf } from "../shared/profile.ts";
-import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { readHead } from "../shared/session-log/log-files.ts";
 import { profile } from "./profile.ts";
 
 const MAX_SETTINGS_BYTES = 1024 * 1024;
@@ -25,7 +25,7 @@ function settingsFiles(cwd: string | undefined, env: NodeJS.ProcessEnv): string[
 
 function textIn(path: string): string | undefined {
   // Settings that are closed to us are closed to the client too.
-  return unlessSystemError(() => withOpenFile(path, (file) => file.read(0, MAX_SETTINGS_BYTES).toString()));
+  return unlessSystemError(() => readHead(path, MAX_SETTINGS_BYTES));
 }
 
 /**

@@ -1,7 +1,5 @@
 // Tells whether a path is on a file system that another machine, or a virtual one's host, can reach too.
-import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname } from "node:path";
 import { readIfPresent } from "../durable.ts";
 import { isInside } from "./paths.ts";
 import { IS_WINDOWS } from "./system.ts";
@@ -32,9 +30,7 @@ function mountTable(): string {
   return spawnSync("/sbin/mount", { encoding: "utf8", timeout: 2000 }).stdout ?? "";
 }
 
-/** The path need not exist yet. On Windows, the real path of a mapped drive names its share. */
-export function networkFileSystemOf(path: string): string | undefined {
-  if (!existsSync(path)) return dirname(path) === path ? undefined : networkFileSystemOf(dirname(path));
-  const real = realpathSync.native(path);
+/** `real` has no links. On Windows, the real path of a mapped drive names its share. */
+export function networkFileSystemOf(real: string): string | undefined {
   return IS_WINDOWS ? /^\\\\[^\\?.][^\\]*/.exec(real)?.[0] : networkTypeIn(mountTable(), real);
 }

@@ -60,19 +60,19 @@ function readRepositoryPointer(commonDir: string): Pointer | undefined {
 const readOwnPointers = (home: string) =>
   (readJson(ownPointersFile(home), "Correct it, or delete it and run `kedge init`.") ?? {}) as Record<string, Pointer>;
 
-export const isStoreInHome = ({ store }: Pointer, home: string): boolean => existsSync(join(storesFolder(home), store));
+export const isStoreInHome = (store: string, home: string): boolean => existsSync(join(storesFolder(home), store));
 
 /** The repository's pointer, or the one that this home keeps in its place. */
 export function readPointer(commonDir: string, home: string): Pointer | undefined {
   const pointer = readRepositoryPointer(commonDir);
-  if (!pointer || isStoreInHome(pointer, home)) return pointer;
+  if (!pointer || isStoreInHome(pointer.store, home)) return pointer;
   return readOwnPointers(home)[pointer.store] ?? pointer;
 }
 
 /** For when the repository's store has come into this home after all, and is used in place of the one that stood in. */
 export function hiddenStoreWarning(pointer: Pointer | undefined, home: string): string | undefined {
   const hidden = pointer && readOwnPointers(home)[pointer.store];
-  if (!hidden || !isStoreInHome(hidden, home)) return undefined;
+  if (!hidden || !isStoreInHome(hidden.store, home)) return undefined;
   const root = shellWord(join(storesFolder(home), hidden.store));
   return `While this project's store was absent, another stood in for it. \`kedge import ${root}\` brings its memories here; then delete that folder.`;
 }

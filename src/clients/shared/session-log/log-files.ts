@@ -63,6 +63,13 @@ export function jsonLinesIn(folder: string, depth = 0): string[] {
   });
 }
 
+/** The text of a file's first bytes. Undefined if there is no file. */
+export const readHead = (path: string, bytes: number): string | undefined =>
+  withOpenFile(path, (file) => file.read(0, bytes).toString());
+
+export const readTail = (path: string, bytes: number): Buffer | undefined =>
+  withOpenFile(path, (file) => file.read(Math.max(0, file.size - bytes), bytes));
+
 /** A bare separator stands for everywhere, on any drive. */
 export function isWithin(folders: string[], cwd: string | undefined): boolean {
   return cwd !== undefined && folders.some((folder) => folder === sep || isInside(folder, cwd));

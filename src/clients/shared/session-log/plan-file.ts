@@ -1,11 +1,11 @@
 import { MAX_RECORD_BYTES } from "./collector.ts";
-import { withOpenFile } from "./log-files.ts";
+import { readHead } from "./log-files.ts";
 
 /** For clients whose log only names the file that holds an approved plan. Undefined if it has gone or cannot be read. */
 export function planInFile(path: string): string | undefined {
   if (!path.endsWith(".md")) return undefined;
   try {
-    return withOpenFile(path, (file) => file.read(0, MAX_RECORD_BYTES).toString());
+    return readHead(path, MAX_RECORD_BYTES);
   } catch {
     // The rest of the log must still be read.
     return undefined;
