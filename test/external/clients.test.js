@@ -29,8 +29,8 @@ const kedge = (tool, input) => ({ mcp: { server: "kedge", tool, input } });
 
 /** Codex starts its MCP servers in the background, and a scripted model replies sooner than a real one. */
 const SERVERS_START = { shell: "sleep 5", only: "codex" };
-/** Part of a sentence is looked up in the client's log, which Claude Code writes a moment after the prompt. */
-const LOG_IS_WRITTEN = { shell: "sleep 1", only: "claude" };
+/** Part of a sentence is looked up in the client's log, which these clients write a moment after the prompt. */
+const LOG_IS_WRITTEN = ["claude", "copilot"].map((only) => ({ shell: "sleep 1", only }));
 
 function createShop(...clients) {
   const shop = createSandbox({ files: SHOP_FILES, init: false });
@@ -96,7 +96,7 @@ test.each(["claude", "codex", "gemini", "opencode", "copilot"])(
     const wording = "Personal data stays on the server.";
     const steps = [
       SERVERS_START,
-      LOG_IS_WRITTEN,
+      ...LOG_IS_WRITTEN,
       kedge("remember", { body: wording, quote: "not to keep addresses in local storage" }),
     ];
     const [asked] = runClient(client, shop, [{ prompt: `Look at the checkout. ${said}`, steps }]).filter(isForTheAgent);

@@ -197,7 +197,8 @@ describe.each(["claude", "codex", "gemini", "opencode", "cursor", "copilot"])("%
         const { status, stdout, stderr } = box.run(["hook", client], { input, spawns: true });
         expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
         // Copilot's CLI takes a line for its user before the answer.
-        for (const line of stdout.split("\n")) expect(JSON.parse(line || "{}")).toBeTypeOf("object");
+        for (const part of client === "copilot" ? stdout.split("\n") : [stdout])
+          expect(JSON.parse(part || "{}")).toBeTypeOf("object");
         expect(logOf(box)).not.toContain(BUG);
       },
       0.08,
