@@ -51,6 +51,7 @@ export function createBox() {
 
   const json = (args, { status = 0, ...options } = {}) => {
     const result = run(["--json", ...args], options);
+    assert.ifError(result.error);
     assert.equal(result.status, status, `kedge ${args.join(" ")}: ${result.stdout}${result.stderr}`);
     return JSON.parse(result.stdout);
   };
