@@ -99,6 +99,7 @@ import { proveStore } from "./upkeep/prove.ts";
 import { planRefresh, type Refreshed, refresh } from "./upkeep/refresh.ts";
 import { type Repaired, repairAt } from "./upkeep/repair.ts";
 import { type Verified, verifyStore } from "./upkeep/verify.ts";
+import { type Explained, why } from "./why/why.ts";
 
 export interface OpenOptions extends StoreLocation {
   /** Act as this agent: writes have origin `agent`, reads are scoped to it, and the owner's acts are refused. */
@@ -291,6 +292,11 @@ export class Store {
   async browse(input: BrowseInput = {}): Promise<Browsed> {
     const filters = validate(browsing.browseSchema, input);
     return this.#withPublished((places) => browseAll(places, filters));
+  }
+
+  /** What Kedge did with a text, or with a memory by its id, and the command that changes that. */
+  async why(subject: string): Promise<Explained> {
+    return this.#withPublished((places) => why(places, this.#here, subject));
   }
 
   /** Oldest first. */

@@ -26,6 +26,7 @@ import { addRun, addSettle } from "./commands/run.ts";
 import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
 import { addTranscript } from "./commands/transcript.ts";
 import { addUi } from "./commands/ui.ts";
+import { addWhy } from "./commands/why.ts";
 import { addEdit, addForget, addRemember, addUndo } from "./commands/write.ts";
 import type { Invocation } from "./invocation.ts";
 import { indented, lines, table } from "./present.ts";
@@ -77,6 +78,7 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addReview,
     addUi,
     addStatus,
+    addWhy,
   ],
   "In and out:": [addMove, addImport, addExport, addRestore, addAdopt],
   "Upkeep:": [addHistory, addUndo, addDream, addDistil, addMap, addTranscript, addDoctor],
