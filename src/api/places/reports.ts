@@ -10,6 +10,7 @@ import { guardReports } from "../guards.ts";
 import type { Overview } from "../reports/figures.ts";
 import type { ProjectStatus } from "../reports/status.ts";
 import { readStoreHealth } from "../reports/store-health.ts";
+import { keptSince } from "../reports/week.ts";
 import { type Places, readIn } from "./places.ts";
 import { type RepeatedRule, repeatedRules } from "./repeated-rules.ts";
 
@@ -66,8 +67,11 @@ export async function withPersonalStatus(
     ({ message, remedy }) =>
       `The personal store, ${places.personalPaths.root}, needs attention. ${message} ${forPersonalStore(remedy)}`,
   );
+  const { week } = status;
+  const kept = await places.besideOwn(({ engine }) => keptSince(engine, Date.parse(week.since)));
   return {
     ...status,
+    week: { ...week, kept: week.kept + (kept?.kept ?? 0), kept_rules: week.kept_rules + (kept?.kept_rules ?? 0) },
     counts: { ...status.counts, candidate: status.counts.candidate + (personal?.candidates ?? 0) },
     guards: [...status.guards, ...((await places.besideOwn(guardReports)) ?? [])],
     warnings: [...status.warnings, ...warnings],

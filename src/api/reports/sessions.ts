@@ -1,11 +1,12 @@
 // Reports for the page on what was injected into each recent session, and on what was captured from each client.
 import type { CaptureHealth } from "../../capture/sessions/capture-health.ts";
-import { Sessions } from "../../capture/sessions/sessions.ts";
+import { type SessionId, Sessions } from "../../capture/sessions/sessions.ts";
 import { isoTime } from "../../model/dates.ts";
 import type { SessionReportInput } from "../../model/schemas/browse.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { shorten } from "../../model/text.ts";
 import type { Kind, Status } from "../../model/vocabulary.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { type ClientReport, tryClients } from "../../setup/inspect.ts";
 import {
   isRestricted,
@@ -38,16 +39,27 @@ export interface Injection {
   why: "session-start" | "subagent-start" | "prompt" | "file" | "error" | "reply";
   /** The file that the agent had opened, when that is why. */
   file: string | null;
+  /** The words of the prompt or the error that it has too. Empty where those are not why, or were not logged. */
+  words: string[];
   subagent: string | null;
   /** False once the context was compacted, or the memory retracted. */
   in_context: boolean;
 }
 
-export interface SessionReport {
-  agent: string;
-  session: string;
+export interface SessionSummary extends SessionId {
   branch: string | null;
   last_seen: string;
+  /** How many injections its log has. */
+  injected: number;
+}
+
+export interface SessionPage {
+  /** The latest first, including those into which nothing was injected. */
+  sessions: SessionSummary[];
+  next: number | null;
+}
+
+export interface SessionReport extends SessionSummary {
   /** The latest 200, oldest first. */
   injections: Injection[];
 }
@@ -56,9 +68,9 @@ export interface CaptureStatus extends Pick<CaptureHealth, "waiting" | "gaps" | 
   clients: (ClientReport & Omit<CaptureHealth["clients"][number], "agent"> & { last_seen: string | null })[];
 }
 
-type SessionRow = Pick<SessionReport, "agent" | "session" | "branch"> & { seen_ms: number };
+type SessionRow = Omit<SessionSummary, "last_seen"> & { seen_ms: number };
 type InjectionRow = Pick<Injection, "id" | "why" | "file" | "subagent"> &
-  Record<"line" | "text_hash", string> &
+  Record<"line" | "text_hash" | "words", string> &
   Record<"at_ms" | "in_context", number>;
 
 function revisionWith(engine: StoreEngine, entry: MemoryEntry, hash: string): Injection["told"] {
@@ -74,46 +86,57 @@ function revisionWith(engine: StoreEngine, entry: MemoryEntry, hash: string): In
   return body ? { as: "revision", text: shorten(body, REVISION_CHARS) } : { as: "unknown" };
 }
 
-/** The latest sessions first, including those into which nothing was injected. */
-export function readSessionReports(
+function summaries(state: Database, clauses: string, ...values: unknown[]): SessionSummary[] {
+  const sql = `SELECT agent, session, nullif(max(branch), '') AS branch, max(ms) AS seen_ms, sum(told) AS injected
+    FROM (SELECT agent, session, branch, seen_ms AS ms, 0 AS told FROM sessions WHERE seen_ms > 0
+          UNION ALL SELECT agent, session, '', at_ms, 1 FROM injections) ${clauses}`;
+  return state.all<SessionRow>(sql, ...values).map(({ seen_ms, ...row }) => ({ ...row, last_seen: isoTime(seen_ms) }));
+}
+
+/** `cursor` is the `next` of the page before. */
+export function listSessions(
   engine: StoreEngine,
-  { limit = DEFAULT_SESSIONS }: SessionReportInput,
-): SessionReport[] {
-  const revisions = new Map<string, Injection["told"]>();
+  { limit = DEFAULT_SESSIONS, cursor = 0 }: { limit?: number | undefined; cursor?: number | undefined },
+): SessionPage {
+  const page = "GROUP BY agent, session ORDER BY seen_ms DESC, agent, session LIMIT ? OFFSET ?";
+  const found = withState(engine, (state) => summaries(state, page, limit + 1, cursor));
+  return { sessions: found.slice(0, limit), next: found.length > limit ? cursor + limit : null };
+}
+
+/** Null for a session that no hook has seen, or that is too old to be known. */
+export function readSessionReport(engine: StoreEngine, { agent, session }: SessionId): SessionReport | null {
   const toldOf = (entry: MemoryEntry | undefined, line: string, hash: string): Injection["told"] => {
     if (entry?.purged) return { as: "purged" };
     if (line) return { as: "line", text: line };
-    if (!entry) return { as: "unknown" };
-    const told = revisions.get(entry.id + hash) ?? revisionWith(engine, entry, hash);
-    revisions.set(entry.id + hash, told);
-    return told;
+    return entry ? revisionWith(engine, entry, hash) : { as: "unknown" };
   };
-  const describe = ({ at_ms, in_context, line, text_hash, ...row }: InjectionRow): Injection => {
+  const describe = ({ at_ms, in_context, line, text_hash, words, ...row }: InjectionRow): Injection => {
     const entry = engine.catalog.memoryById(row.id);
     const is_revised = !entry?.purged && entry?.text_hash !== text_hash;
-    const memory = entry ? { kind: entry.kind, status: entry.status, is_revised } : null;
-    return { ...row, memory, told: toldOf(entry, line, text_hash), at: isoTime(at_ms), in_context: in_context > 0 };
+    return {
+      ...row,
+      memory: entry ? { kind: entry.kind, status: entry.status, is_revised } : null,
+      told: toldOf(entry, line, text_hash),
+      words: words ? words.split(" ") : [],
+      at: isoTime(at_ms),
+      in_context: in_context > 0,
+    };
   };
   return withState(engine, (state) => {
-    const sessions = state.all<SessionRow>(
-      `SELECT agent, session, nullif(max(branch), '') AS branch, max(ms) AS seen_ms
-       FROM (SELECT agent, session, branch, seen_ms AS ms FROM sessions WHERE seen_ms > 0
-             UNION ALL SELECT agent, session, '', at_ms FROM injections)
-       GROUP BY agent, session ORDER BY seen_ms DESC LIMIT ?`,
-      limit,
+    const [summary] = summaries(state, "WHERE agent = ? AND session = ? GROUP BY agent", agent, session);
+    const rows = state.all<InjectionRow>(
+      `SELECT memory_id AS id, occasion AS why, nullif(path, '') AS file, nullif(subagent, '') AS subagent,
+         line, words, text_hash, at_ms, in_context
+       FROM injections WHERE session = ? AND agent = ? ORDER BY rowid DESC LIMIT ${MOST_INJECTIONS}`,
+      session,
+      agent,
     );
-    return sessions.map(({ seen_ms, ...session }) => {
-      const rows = state.all<InjectionRow>(
-        `SELECT memory_id AS id, occasion AS why, nullif(path, '') AS file, nullif(subagent, '') AS subagent,
-           line, text_hash, at_ms, in_context
-         FROM injections WHERE session = ? AND agent = ? ORDER BY rowid DESC LIMIT ${MOST_INJECTIONS}`,
-        session.session,
-        session.agent,
-      );
-      return { ...session, last_seen: isoTime(seen_ms), injections: rows.reverse().map(describe) };
-    });
+    return summary ? { ...summary, injections: rows.reverse().map(describe) } : null;
   });
 }
+
+export const readSessionReports = (engine: StoreEngine, input: SessionReportInput): SessionReport[] =>
+  listSessions(engine, input).sessions.flatMap((id) => readSessionReport(engine, id) ?? []);
 
 export async function readCaptureStatus(engine: StoreEngine, here: Environment): Promise<CaptureStatus> {
   const reports = await tryClients(setupContext(here));

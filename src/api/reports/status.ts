@@ -1,9 +1,10 @@
 // `store.status`: gathers the counts, problems and warnings of every part of Kedge into one report.
 import { accessSync, constants } from "node:fs";
 import type { CaptureHealth } from "../../capture/sessions/capture-health.ts";
+import { Sessions } from "../../capture/sessions/sessions.ts";
 import type { Workspace } from "../../code/workspace.ts";
-import { captureChecks } from "../../doctor/checks.ts";
-import { DAY_MS } from "../../model/dates.ts";
+import { type Check, captureChecks } from "../../doctor/checks.ts";
+import { DAY_MS, isoTime } from "../../model/dates.ts";
 import { isReadOnlyFailure, type Problem, toKedgeError, unlessSystemError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { STATUSES, type Status } from "../../model/vocabulary.ts";
@@ -14,7 +15,7 @@ import { hiddenStoreWarning, type LogEntry, networkDiskWarning, type StorePaths 
 import { isUnwritable, SERVED, type StoreEngine } from "../../store/index.ts";
 import { checkRoom, leaseRefusal } from "../../store/maintenance.ts";
 import { currentAdoption, rowsAddedSince } from "../../transfer/adopt/adoption-state.ts";
-import { readCaptureHealth } from "../capture.ts";
+import { readCaptureHealth, withState } from "../capture.ts";
 import { type GuardReport, guardReports } from "../guards.ts";
 import { type HubStanding, readHubStanding } from "../hub.ts";
 import { type Environment, isOn } from "../locate.ts";
@@ -24,12 +25,14 @@ import type { Request } from "../request.ts";
 import { type ModelStatus, modelStatus } from "../upkeep/model.ts";
 import { readStoreHealth, type StoreHealth } from "./store-health.ts";
 import type { UsedMemory } from "./usage.ts";
+import { readWeek, type Week } from "./week.ts";
 
 const SHOWN = 5;
 /** Failures of a sync that need nothing from the owner. */
 const TRANSIENT_CODES = ["HUB_UNREACHABLE", "HUB_FAILED", "RATE_LIMITED", "LOCKED"];
 
 export interface ProjectStatus {
+  week: Week;
   store: string;
   /** Whether hooks and MCP act in this project. */
   enabled: boolean;
@@ -38,7 +41,9 @@ export interface ProjectStatus {
   withheld: { id: string; reason: string }[];
   clients: ClientReport[];
   /** Events seen and excluded, memories kept and failures, for each client. */
-  capture: CaptureHealth["clients"];
+  capture: (CaptureHealth["clients"][number] & { last_seen: string | null })[];
+  /** The checks of `doctor` on the clients, so that a program which runs both need start their hooks only once. */
+  client_checks: Check[];
   most_used: UsedMemory[];
   guards: GuardReport[];
   /** Whether recall also goes by meaning. */
@@ -166,8 +171,17 @@ function modelConcerns(model: ModelStatus): Concerns {
   };
 }
 
-function captureConcerns(clients: ClientReport[], capture: CaptureHealth): Concerns {
-  const problems = captureChecks(clients, capture).flatMap(({ findings }) => findings);
+function withLastSeen(engine: StoreEngine, { clients }: CaptureHealth): ProjectStatus["capture"] {
+  return withState(engine, (state) =>
+    clients.map((tally) => {
+      const seenMs = new Sessions(state).lastSeenMs(tally.agent);
+      return { ...tally, last_seen: seenMs ? isoTime(seenMs) : null };
+    }),
+  );
+}
+
+function captureConcerns(clients: ClientReport[], capture: CaptureHealth, checks: Check[]): Concerns {
+  const problems = checks.flatMap(({ findings }) => findings);
   const steps = clients.filter(({ pending }) => !problems.some(({ message }) => message === pending?.message));
   return { problems, warnings: [...steps.flatMap(({ pending }) => pendingNotes(pending)), ...capture.warnings] };
 }
@@ -184,6 +198,7 @@ export async function readStatus(request: Request, here: Environment): Promise<P
   const health = await readStoreHealth(engine);
   const clients = await tryClients(setupContext(here));
   const capture = readCaptureHealth(engine, here, clients);
+  const client_checks = captureChecks(clients, capture);
   const model = await modelStatus(engine);
   const hub = readHubStanding(storePaths);
   const concerns: Concerns[] = [
@@ -196,17 +211,19 @@ export async function readStatus(request: Request, here: Environment): Promise<P
     hubConcerns(hub),
     modelConcerns(model),
     guardConcerns(engine),
-    captureConcerns(clients, capture),
+    captureConcerns(clients, capture, client_checks),
     { warnings: recentFailures(log.entries()) },
   ];
   return {
+    week: readWeek(engine),
     store: storePaths.root,
     enabled: isOn(here),
     rows: witness.tip.seq,
     counts: countByStatus(engine, health),
     withheld: health.withheld,
     clients,
-    capture: capture.clients,
+    capture: withLastSeen(engine, capture),
+    client_checks,
     model,
     commits: readCommitIndex(engine, (index) => index.counts()) ?? null,
     hub,

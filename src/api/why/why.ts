@@ -7,6 +7,11 @@ export interface Explained {
   subject: string;
 }
 
-export async function why(_places: Places, _here: Environment, _subject: string): Promise<Explained> {
+export async function why(
+  _places: Places,
+  _here: Environment,
+  _subject: string,
+  _options: { client?: string | undefined } = {},
+): Promise<Explained> {
   throw new KedgeError("INVALID_INPUT", "This cannot be explained yet.", "Use `kedge recall --explain`.");
 }

@@ -56,10 +56,12 @@ interface Turn {
   memory: Memory;
 }
 
-function gistOf({ judge }: InjectionTarget, { memory }: Turn, size: number): string {
+function gistOf({ judge, shown }: InjectionTarget, { memory }: Turn, size: number): string {
   const verdict = judge.judge(memory);
   const gist = episodeGist(memory, size);
-  return gist && verdict.freshness !== "stale" ? withWarning(gist, verdict) : "";
+  if (gist && verdict.freshness !== "stale") return withWarning(gist, verdict);
+  if (gist) shown.leaveOut([[memory.id, "stale"]]);
+  return "";
 }
 
 /** A session often ends in a question or a touch-up, so its main edit is told with its last turn. */

@@ -17,7 +17,7 @@ import type { PromptMeaning } from "../semantic/prompt-meaning.ts";
 import { Budget, estimateTokens } from "./budget.ts";
 import { type Context, ruleLine } from "./context.ts";
 import { codeNote, earlierThan, entryLine, fence, gist, withWarning } from "./fence.ts";
-import type { Showable, Shown } from "./shown.ts";
+import type { Omission, Showable, Shown } from "./shown.ts";
 
 /** One memory, as a line of injected context. */
 export interface Offer {
@@ -28,6 +28,7 @@ export interface Offer {
   /** What has changed in a rule's code. It quotes the code, so it goes inside the fence. */
   note?: string | undefined;
   isPersonal?: boolean | undefined;
+  words?: string[];
 }
 
 /** Who is to be told: what they may see, what they have seen, and the code that they have. */
@@ -104,45 +105,54 @@ interface Packing {
   whole?: ReadonlySet<string>;
 }
 
-/** As many of the entries as may be served and fit, in order. */
+/** As many of the entries as may be served and fit, in order. It logs why each of the others was left out. */
 export function pack(target: InjectionTarget, entries: MemoryEntry[], packing: Packing): Offer[] {
-  const { engine, canon, judge } = target;
+  const { engine, canon, judge, shown } = target;
   const { budget, sizes, most = Infinity, terms, whole } = packing;
   const offers: Offer[] = [];
   const said: Wording[] = [];
   // Each look for a shorter memory reads another file.
   let misses = 0;
-  for (const entry of entries) {
-    if (offers.length >= most || misses === 2 || budget.left < SMALLEST_LINE_TOKENS) break;
+  const offer = (entry: MemoryEntry): Omission | undefined => {
+    if (offers.length >= most || misses === 2 || budget.left < SMALLEST_LINE_TOKENS) return "budget";
     // A published memory may have the very words of a stored one.
-    if (offers.some((offer) => offer.entry.text_hash === entry.text_hash) || target.shown.hasTwinOf(entry)) continue;
+    if (offers.some((other) => other.entry.text_hash === entry.text_hash) || shown.hasTwinOf(entry)) return "repeated";
     const memory = verifiedMemory(engine, entry);
-    if (memory?.status !== "active" || isOnlyForSearch(target, memory) || canon().isLoaded(memory.body)) continue;
     // A rule with paths comes with its files, and with nothing else.
-    if (memory.paths) continue;
+    if (memory?.status !== "active" || memory.paths || isOnlyForSearch(target, memory)) return undefined;
+    if (canon().isLoaded(memory.body)) return "loaded";
+    const verdict = judge.judge(memory);
     const rule = instructionOf(memory);
     if (rule) {
       const line = ruleLine({ id: entry.id, text: rule, isPublished: !!entry.published });
-      const note = codeNote(entry.id, judge.judge(memory));
-      if (budget.take(line + (note ?? ""))) offers.push({ entry, line, note, isRule: true });
-      continue;
+      const note = codeNote(entry.id, verdict);
+      if (!budget.take(line + (note ?? ""))) return "budget";
+      offers.push({ entry, line, note, isRule: true });
+      return undefined;
     }
-    const verdict = judge.judge(memory);
+    // A published memory whose claims have yet to be read is only late.
+    if (verdict.freshness === "stale") return memory.published?.unread ? undefined : "stale";
     const wording = terms && entries.length > 1 ? new Wording(memory) : undefined;
-    if (verdict.freshness === "stale" || said.some((other) => wording?.saysTheSameAs(other))) continue;
+    if (said.some((other) => wording?.saysTheSameAs(other))) return "repeated";
     if (wording) said.push(wording);
     const later = isAmendable(memory) ? laterWord(target, memory) : undefined;
-    const isNews =
-      later && !target.shown.has(later.entry) && !offers.some((offer) => offer.entry.id === later.entry.id);
+    const isNews = later && !shown.has(later.entry) && !offers.some((other) => other.entry.id === later.entry.id);
     if (isNews && later.entry.session !== target.session.session)
       offers.push(...pack(target, [later.entry], { ...packing, sizes: SIZES.whole }));
-    if (later && (offers.length >= most || isReplacedBy(memory, later.memory))) continue;
+    if (later && (offers.length >= most || isReplacedBy(memory, later.memory))) return "replaced";
     const mark = later ? `(${earlierThan(later.entry.id)}) ` : "";
     const texts = (whole?.has(entry.id) ? SIZES.whole : sizes).map((size) => gist(memory, size, terms));
     const lines = texts.filter(Boolean).map((text) => entryLine(memory, mark + withWarning(text, verdict)));
     const line = lines.find((candidate) => budget.take(candidate));
     if (line) offers.push({ entry, line });
     else misses++;
-  }
+    return line ? undefined : "budget";
+  };
+  shown.leaveOut(
+    entries.flatMap((entry): [string, Omission][] => {
+      const reason = offer(entry);
+      return reason ? [[entry.id, reason]] : [];
+    }),
+  );
   return offers;
 }

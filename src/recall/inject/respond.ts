@@ -30,6 +30,7 @@ import { type InjectionTarget, show } from "./pack.ts";
 import { retractions } from "./retractions.ts";
 import { type SaveRequest, saveRequest } from "./save-request.ts";
 import { scopedRules } from "./scoped-rules.ts";
+import { withWords } from "./shared-words.ts";
 
 const MOST_FILES = 3;
 const MOST_PATHS = 20;
@@ -100,7 +101,7 @@ function onTool(target: InjectionTarget, { served, files, edited, command }: Too
     ...pastEffectsOf(call, resolveLocal(where.cwd, command?.cwd ?? ""), target.top).writes,
   ];
   return afterScopedRules(target, touched, () => {
-    const fixes = mayHaveFailed ? fixOffers(target, command.output) : [];
+    const fixes = mayHaveFailed ? withWords(target, command.output, fixOffers(target, command.output)) : [];
     return joinContexts(show(target, fixes, "error"), ...onFiles(target, pathsOf(files, where), where));
   });
 }
@@ -129,7 +130,10 @@ function onPrompt(
   const matches = (): Context => {
     if (topicTerms(text).length === 0) return {};
     const { notes, earlier } = promptOffers(target, text, source === "plan");
-    return show(target, [...withCanonOffers(engine, scope, canon(), text, notes, shown), ...earlier]);
+    return show(
+      target,
+      withWords(target, text, [...withCanonOffers(engine, scope, canon(), text, notes, shown), ...earlier]),
+    );
   };
   const attached = (): string[] => rulePathsOf(text.match(ATTACHED) ?? [], where);
   const room = { ...target, capBytes: target.capBytes - bytesOf(again) };

@@ -1,12 +1,12 @@
 // Logs what has been injected into each context window, so that nothing is said twice before a compaction.
-import { DAY_MS } from "../../model/dates.ts";
+import { unlessSystemError } from "../../model/errors.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { StorePaths } from "../../store/home/index.ts";
 import type { MemoryEntry } from "../../store/index.ts";
 import { spoolUse } from "../../store/sharing/index.ts";
+import { KEPT_MS } from "../usage/answers.ts";
 import { countUse } from "../usage/usage.ts";
 
-const KEPT_MS = 30 * DAY_MS;
 const IN_CONTEXT = "session = ? AND agent = ? AND subagent = ? AND in_context";
 
 /** One context window: a session's main agent, or one of its subagents. */
@@ -25,8 +25,13 @@ export type Showable = Pick<MemoryEntry, "id" | "text_hash">;
 interface Showing {
   entry: Showable;
   line?: string;
+  /** The words of the prompt or the error that brought it. */
+  words?: string[];
   isPersonal?: boolean | undefined;
 }
+
+/** Why a memory that was chosen was not told after all. `loaded` means that an instruction file says it already. */
+export type Omission = "stale" | "budget" | "loaded" | "repeated" | "replaced";
 
 /** What a reader has been shown since its context was last compacted. */
 export class Shown {
@@ -85,12 +90,12 @@ export class Shown {
   add(showings: Showing[], occasion: string, file = { path: "", tokens: 0 }): void {
     const entries = showings.map(({ entry }) => entry);
     if (entries.length === 0 || this.#mayGoUnheard) return;
-    const sql = `INSERT INTO injections (session, agent, subagent, memory_id, text_hash, line, occasion, at_ms, path, tokens)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+    const sql = `INSERT INTO injections (session, agent, subagent, memory_id, text_hash, line, occasion, at_ms, path, tokens, words)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
     const details = [occasion, Date.now(), file.path, file.tokens / entries.length];
     this.#state.transaction(() => {
-      for (const { entry, line = "" } of showings)
-        this.#state.run(sql, ...this.#reader, entry.id, entry.text_hash, line, ...details);
+      for (const { entry, line = "", words = [] } of showings)
+        this.#state.run(sql, ...this.#reader, entry.id, entry.text_hash, line, ...details, words.join(" "));
       // What the agent asked for was counted when it was given.
       if (occasion !== "reply")
         countUse(
@@ -103,6 +108,17 @@ export class Shown {
     const ofProject = showings.flatMap(({ entry, isPersonal }) => (isPersonal ? [] : entry));
     if (occasion !== "reply") spoolUse(this.#storePaths, this.#reader[0], "injected", ofProject);
     for (const { id, text_hash } of entries) this.#known?.set(id, text_hash);
+  }
+
+  /** Logs, once for each session, what was chosen and then left out. The log is not worth failing a hook for. */
+  leaveOut(omitted: [id: string, reason: Omission][]): void {
+    if (omitted.length === 0) return;
+    const [session, agent] = this.#reader;
+    const sql = "INSERT OR IGNORE INTO left_out SELECT value ->> 0, ?, ?, value ->> 1, ? FROM json_each(?)";
+    unlessSystemError(() => {
+      if (this.#state.run(sql, agent, session, Date.now(), JSON.stringify(omitted)) > 0)
+        this.#state.run("DELETE FROM left_out WHERE at_ms < ?", Date.now() - KEPT_MS);
+    });
   }
 
   /** Notes that a rule's guard stops this call. False if it has already done so in this context. */

@@ -23,10 +23,18 @@ const SCHEMA: Schema = {
         "in_context INTEGER NOT NULL DEFAULT 1",
         "path TEXT NOT NULL DEFAULT ''",
         "tokens REAL NOT NULL DEFAULT 0",
-        ...texts("line"),
+        ...texts("line", "words"),
       ],
       indexes: { injections_by_session: "(session)", injections_by_time: "(at_ms)" },
     },
+    {
+      name: "left_out",
+      columns: [...texts("memory_id", "agent", "session", "reason"), ...numbers("at_ms")],
+      constraints: ["PRIMARY KEY (memory_id, agent, session, reason)"],
+      withoutRowid: true,
+      indexes: { left_out_by_time: "(at_ms)" },
+    },
+    { name: "answers", columns: numbers("at_ms", "tokens", "is_stop"), indexes: { answers_by_time: "(at_ms)" } },
     {
       name: "sessions",
       columns: [

@@ -81,13 +81,20 @@ function eraseRuns(db: Database, purged: Remains[]): void {
 /** Takes purged text out of the log of injections. A row stays, so that the page can say that something was purged. */
 function eraseInjectedLines(db: Database, purged: Remains[]): void {
   for (const { entry } of purged) {
-    db.run("UPDATE injections SET line = '', text_hash = '', path = '', in_context = 0 WHERE memory_id = ?", entry.id);
+    const blanks = "line = '', words = '', text_hash = '', path = '', in_context = 0";
+    db.run(`UPDATE injections SET ${blanks} WHERE memory_id = ?`, entry.id);
   }
   // One memory's line can quote another, as where work left off does.
   for (const { line } of db.all<{ line: string }>("SELECT DISTINCT line FROM injections WHERE line <> ''")) {
     const isQuoted = ({ entry, passages }: Remains): boolean =>
       line.includes(entry.id) || passages.blank(line) !== line;
-    if (purged.some(isQuoted)) db.run("UPDATE injections SET line = '' WHERE line = ?", line);
+    if (purged.some(isQuoted)) db.run("UPDATE injections SET line = '', words = '' WHERE line = ?", line);
+  }
+  // The words that brought a line may be from a part of the text that the line left out.
+  for (const { words } of db.all<{ words: string }>("SELECT DISTINCT words FROM injections WHERE words <> ''")) {
+    const holds = ({ texts }: Remains): boolean =>
+      texts.some((text) => words.split(" ").some((word) => text.toLowerCase().includes(word.toLowerCase())));
+    if (purged.some(holds)) db.run("UPDATE injections SET words = '' WHERE words = ?", words);
   }
 }
 
@@ -96,7 +103,7 @@ function eraseState({ storePaths, log, waitMs }: EngineParts, purged: Remains[])
   try {
     db.transaction(() => {
       for (const { entry, sources, texts } of purged) {
-        for (const table of ["left_off", "usage", "citations", "recurrences", "notices"]) {
+        for (const table of ["left_off", "left_out", "usage", "citations", "recurrences", "notices"]) {
           db.run(`DELETE FROM ${table} WHERE memory_id = ?`, entry.id);
         }
         for (const body of texts) db.run("DELETE FROM pending WHERE finding ->> 'body' = ?", body);
