@@ -9,7 +9,7 @@ import { personalRoot, realPath, storePathsOf } from "../store/home/index.ts";
 import { refuseSharingPersonal } from "../store/sharing/index.ts";
 import { type AdoptOptions, adopt } from "../transfer/adopt/adopt.ts";
 import { type Adoption, noteImportFrom } from "../transfer/adopt/adoption-state.ts";
-import { type Restored, type RestoreOptions, type RestoreTarget, restore } from "../transfer/archive/restore.ts";
+import { type Decide, type Restored, type RestoreOptions, restore } from "../transfer/archive/restore.ts";
 import { type Exported, type ExportOptions, exportShareable } from "../transfer/export/export-shareable.ts";
 import { type ImportOptions, importSource } from "../transfer/import/import.ts";
 import { type FoundSource, findSources } from "../transfer/import/recognise.ts";
@@ -19,7 +19,6 @@ import type { ImportSource } from "../transfer/read-lines.ts";
 import { type Environment, environmentOf, locateStore, type StoreLocation, storeRoot } from "./locate.ts";
 import { underReview } from "./memories/writing.ts";
 import { type Request, scopeOf } from "./request.ts";
-import { withEngine } from "./with-engine.ts";
 
 const machineOf = ({ env, home, userHome, code }: Environment): Machine => ({
   env,
@@ -63,12 +62,12 @@ export function exportForSharing(request: Request, path: string, options: Export
 export async function restoreAsking(
   file: string,
   { cwd, path, personal, home, env, ...options }: StoreLocation & RestoreOptions,
-  decide: RestoreTarget["decide"],
+  decide?: Decide,
 ): Promise<Restored> {
   try {
     validate(schemas.restoreOptionsSchema, options);
     const storePaths = locateStore(environmentOf({ cwd, path, personal, home, env }));
-    return await restore(checkPath(file), { storePaths, decide, use: withEngine }, options);
+    return await restore(checkPath(file), storePaths, options, decide);
   } catch (error) {
     throw toKedgeError(error);
   }
@@ -76,7 +75,7 @@ export async function restoreAsking(
 
 /** Restores what `exportArchive` wrote, to a store that need not exist. It is the owner's act. */
 export function restoreArchive(file: string, options: StoreLocation & RestoreOptions = {}): Promise<Restored> {
-  return restoreAsking(file, options, undefined);
+  return restoreAsking(file, options);
 }
 
 /** Previews the adoption of another tool's store, or with the preview's `snapshot`, applies it. It is the owner's act. */
@@ -93,7 +92,7 @@ export async function adoptStore(
       usual: usual ? storePathsOf(here.home, usual) : undefined,
     };
     const isNamed = here.named !== undefined;
-    return await adopt({ ...stores, isNamed, code: here.code, use: withEngine }, options);
+    return await adopt({ ...stores, isNamed, code: here.code }, options);
   } catch (error) {
     throw toKedgeError(error);
   }

@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Workspace } from "../../code/workspace.ts";
 import { findCauses } from "../../doctor/judge-invariants.ts";
+import { withEngine } from "../../doctor/with-engine.ts";
 import type { Caller } from "../../model/caller.ts";
 import { KedgeError, toKedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -25,7 +26,6 @@ import type { WriteOptions } from "../memories/writing.ts";
 import { publishedEntry } from "../published/choices.ts";
 import type { UsageCounts } from "../reports/usage.ts";
 import type { Call, Request } from "../request.ts";
-import { withEngine } from "../with-engine.ts";
 
 /** Somewhere that memories are kept. */
 export interface Place {

@@ -1,6 +1,7 @@
 // Finds a project's rules that another project has too, and that the owner may want to make personal.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { withEngine } from "../../doctor/with-engine.ts";
 import { systemCode } from "../../model/errors.ts";
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
@@ -9,7 +10,6 @@ import { type UsersRule, usersRules } from "../../recall/rules/users-rules.ts";
 import { readRegistry, type StorePaths, storePathsOf, storesFolder } from "../../store/home/index.ts";
 import { EVERY_AGENT, folderOfKind, parseMemory, type StoreEngine, USERS_RULES } from "../../store/index.ts";
 import { pointerOf } from "../project.ts";
-import { withEngine } from "../with-engine.ts";
 import { type Places, readIn } from "./places.ts";
 
 export interface RepeatedRule {

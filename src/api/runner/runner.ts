@@ -1,6 +1,7 @@
 // Makes a disposable machine (a runner, as in CI) a member of a hub for the length of one `kedge run` command.
 
 import { join } from "node:path";
+import { withEngine } from "../../doctor/with-engine.ts";
 import { KedgeError, toKedgeError } from "../../model/errors.ts";
 import { hubName } from "../../model/hub/messages.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -16,7 +17,6 @@ import { withSyncState } from "../../sync/sync-state.ts";
 import { hasKeptUnsent, pinFile, readPin, shipUnsent } from "../../sync/unsent.ts";
 import { type Environment, environmentOf, type StoreLocation } from "../locate.ts";
 import { setupContext } from "../project.ts";
-import { withEngine } from "../with-engine.ts";
 import { attempt, captureLastTurns, saveUnsentAndRemove, type Warn } from "./shutdown.ts";
 import { RUN_FAILURE } from "./team-memory.ts";
 import { createTemporaryStore, orphans, runnersFolder, type TemporaryStore } from "./temporary-store.ts";

@@ -1,12 +1,12 @@
 // Winds down a runner's temporary store. A failure of memory must not fail the task, so each step only warns.
 
+import { withEngine } from "../../doctor/with-engine.ts";
 import { toKedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import type { StoreEngine } from "../../store/index.ts";
 import { isMember } from "../../store/sharing/index.ts";
 import { keepUnsent } from "../../sync/unsent.ts";
 import { finishCapture } from "../capture.ts";
-import { withEngine } from "../with-engine.ts";
 import type { TemporaryStore } from "./temporary-store.ts";
 
 const LAST_CAPTURE_MS = 3000;

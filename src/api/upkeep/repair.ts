@@ -1,6 +1,7 @@
 import { type Approval, type Repair, rehearseRepair, repairOutsideStore, repairOwnStore } from "../../doctor/repair.ts";
 import { planRepair } from "../../doctor/repair-plan.ts";
 import { surveyStore } from "../../doctor/survey.ts";
+import { withEngine } from "../../doctor/with-engine.ts";
 import { type Caller, ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -10,7 +11,6 @@ import { oneLine } from "../../model/text.ts";
 import { readSettings, type StorePaths } from "../../store/home/index.ts";
 import { noWitness, readWitness } from "../../store/maintenance.ts";
 import { environmentOf, type StoreLocation } from "../locate.ts";
-import { withEngine } from "../with-engine.ts";
 import { type Diagnosis, diagnose, isMadeByKedge, locateAnyStore } from "./doctor.ts";
 
 export interface Repaired extends Repair, Diagnosis {

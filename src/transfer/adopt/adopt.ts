@@ -1,8 +1,10 @@
 // `kedge adopt`: previews another tool's BRAIN store, then takes over its ledger, in a copy or in place.
+
 import { join } from "node:path";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import { type CodeRoot, Workspace } from "../../code/workspace.ts";
 import { readManifest } from "../../doctor/survey.ts";
+import { withEngine } from "../../doctor/with-engine.ts";
 import { createDenylist } from "../../model/denylist.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -46,7 +48,6 @@ interface AdoptionPlace {
   usual: StorePaths | undefined;
   isNamed: boolean;
   code: CodeRoot | undefined;
-  use<Result>(storePaths: StorePaths, work: (engine: StoreEngine) => Promise<Result>): Promise<Result>;
 }
 
 const hasRows = (storePaths: StorePaths): boolean =>
@@ -131,14 +132,14 @@ async function finish(
 }
 
 export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promise<Adoption> {
-  const { source, usual, code, use } = place;
+  const { source, usual, code } = place;
   const { inPlace = false, onProgress } = options;
   const begun = readAdoption(source);
   const unfinished = begun?.in_place && !begun.applied ? begun : undefined;
   // An adoption in place changes its source, so a second run goes by what the first one noted.
   if (unfinished && inPlace && options.snapshot && readManifest(source.root)?.kedge) {
     checkApproval(unfinished, options);
-    return use(source, (engine) => finish(engine, code, unfinished, onProgress));
+    return withEngine(source, (engine) => finish(engine, code, unfinished, onProgress));
   }
   checkSource(source, unfinished);
 
@@ -178,7 +179,7 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   writeAdoption(storePaths, preview);
   if (inPlace) await claimLedger(storePaths, inspection);
   else await ensureStore(storePaths, LIMITS.lockWaitMs);
-  return use(storePaths, async (engine) => {
+  return withEngine(storePaths, async (engine) => {
     await engine.locked(async (lock) => {
       await engine.settle(lock);
       if (carriesOn(storePaths.root, ledger) && (inPlace || engine.witness.tip.seq > 0)) return;

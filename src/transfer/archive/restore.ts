@@ -1,6 +1,8 @@
 // `kedge restore`: unpacks and checks an archive, previews the outcome, then installs it whole or merges it in.
+
 import { createWriteStream, existsSync, mkdirSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { withEngine } from "../../doctor/with-engine.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { OnProgress } from "../../model/progress.ts";
@@ -72,17 +74,8 @@ export interface RestoreOptions {
   onProgress?: OnProgress;
 }
 
-export interface RestoreTarget {
-  storePaths: StorePaths;
-  /** Runs `work` on a store. Read-only, one that is not made yet reads as empty. */
-  use<Result>(
-    storePaths: StorePaths,
-    work: (engine: StoreEngine) => Promise<Result>,
-    readOnly: boolean,
-  ): Promise<Result>;
-  /** Sees the preview, and may add to what is accepted. */
-  decide?: ((preview: Restored) => Promise<RestoreOptions>) | undefined;
-}
+/** Sees the preview, and may add to what is accepted. */
+export type Decide = (preview: Restored) => Promise<RestoreOptions>;
 
 const NO_SETTINGS: LeftOut = {
   what: "settings",
@@ -190,11 +183,11 @@ async function apply(
 }
 
 /** Restores the archive that another holds. Its own is the last, whatever it may hold in turn. */
-async function restorePersonal(file: string, outer: StorePaths, use: RestoreTarget["use"], options: RestoreOptions) {
+async function restorePersonal(file: string, outer: StorePaths, options: RestoreOptions) {
   const remedy = "Restore it in a project, which brings its personal rules back too.";
   if (isPersonal(outer)) throw new KedgeError("INVALID_INPUT", "This is a project's archive.", remedy);
   const storePaths = storePathsOf(outer.home, personalRoot(outer.home));
-  return restore(file, { storePaths, use }, { ...options, withPersonal: false }).catch((cause) => {
+  return restore(file, storePaths, { ...options, withPersonal: false }).catch((cause) => {
     if (!(cause instanceof KedgeError)) throw cause;
     const remedy = `${forPersonalStore(cause.remedy)} To restore the project alone, add --no-personal.`;
     throw new KedgeError(cause.code, `The personal rules cannot be restored. ${cause.message}`, remedy, { cause });
@@ -204,8 +197,9 @@ async function restorePersonal(file: string, outer: StorePaths, use: RestoreTarg
 /** Checks the whole archive, and all that it would do, before it writes to the store. */
 export async function restore(
   file: string,
-  { storePaths, use, decide }: RestoreTarget,
+  storePaths: StorePaths,
   options: RestoreOptions,
+  decide?: Decide,
 ): Promise<Restored> {
   const { dryRun, onProgress } = options;
   const zip = await ArchiveZip.open(file);
@@ -225,7 +219,7 @@ export async function restore(
     );
     // What a crash has left is finished first, as it decides whether the store is empty.
     const isLeftAlone = dryRun || isUnmade(storePaths);
-    await use(storePaths, checkTarget, isLeftAlone);
+    await withEngine(storePaths, checkTarget, isLeftAlone);
     clear();
     mkdirSync(folder, PRIVATE_FOLDER);
     const unpacked = await unpack(
@@ -236,20 +230,20 @@ export async function restore(
       onProgress,
     );
     archive = unpacked;
-    const preview = await use(storePaths, (target) => previewRestore(target, unpacked, onProgress), isLeftAlone);
+    const preview = await withEngine(storePaths, (target) => previewRestore(target, unpacked, onProgress), isLeftAlone);
     const hasPersonal = zip.names.includes(PERSONAL) && options.withPersonal !== false;
     if (hasPersonal) {
       await pipeline(zip.read(PERSONAL), createWriteStream(inner, PRIVATE_FILE));
-      preview.personal = await restorePersonal(inner, storePaths, use, { dryRun: true });
+      preview.personal = await restorePersonal(inner, storePaths, { dryRun: true });
     }
     if (dryRun) return preview;
     const accepted = { ...options, ...(await decide?.(preview)) };
     const obstacle = obstacleToRestoring(preview, accepted);
     if (obstacle) throw obstacle;
-    if (hasPersonal) preview.personal = await restorePersonal(inner, storePaths, use, accepted);
+    if (hasPersonal) preview.personal = await restorePersonal(inner, storePaths, accepted);
     await bringSettings(storePaths, unpacked.settings);
     await ensureStore(storePaths, LIMITS.lockWaitMs);
-    return await use(storePaths, (target) => apply(target, unpacked, preview, onProgress), false);
+    return await withEngine(storePaths, (target) => apply(target, unpacked, preview, onProgress));
   } finally {
     zip.close();
     await archive?.engine.close();
