@@ -129,7 +129,7 @@ export async function initProject(
     const result = { store: storePaths.root, project: workspace.top, clients: install.clients, warnings };
     if (!isUnmade(storePaths)) checkManifest(storePaths.root);
     if (options.dryRun) return result;
-    await ensureStore(storePaths, LIMITS.lockWaitMs);
+    await ensureStore(storePaths);
     if (!named) {
       if (remote) registry.remotes[remote] ??= id;
       const pointer = kept ?? { store: id, enabled: true, ...(another && { insteadOf: another }) };

@@ -5,7 +5,6 @@ import { agentsOfShell } from "../clients/agent-shell.ts";
 import { findCauses } from "../doctor/judge-invariants.ts";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
-import { LIMITS } from "../model/limits.ts";
 import type { ActivityInput, BrowseInput, SessionReportInput } from "../model/schemas/browse.ts";
 import * as browsing from "../model/schemas/browse.ts";
 import type {
@@ -565,7 +564,7 @@ export async function openStore(options: OpenOptions = {}): Promise<Store> {
     // A process that outlives `kedge run` must not make its store again, which nothing would ever send.
     const isGone = here.env.KEDGE_RUNNER && options.path === undefined;
     if (!repository && (!here.named || options.create === false || isGone)) checkManifest(storePaths.root);
-    else if (!readOnly) await ensureStore(storePaths, LIMITS.lockWaitMs);
+    else if (!readOnly) await ensureStore(storePaths);
     engine = openEngine(storePaths, { findCauses, readOnly });
     engine.migrate();
     const scrub = new Scrubber(engine);

@@ -6,7 +6,6 @@ import { findCauses } from "../../doctor/judge-invariants.ts";
 import { withEngine } from "../../doctor/with-engine.ts";
 import type { Caller } from "../../model/caller.ts";
 import { KedgeError, toKedgeError } from "../../model/errors.ts";
-import { LIMITS } from "../../model/limits.ts";
 import { ifPresent } from "../../platform/durable.ts";
 import { openEngine } from "../../recall/open-engine.ts";
 import {
@@ -93,9 +92,7 @@ export class Places {
     const { storePaths } = this.#personal;
     if (dryRun) return this.#personal;
     this.#engine.refuseIfReadOnly();
-    await ensureStore(storePaths, LIMITS.lockWaitMs).catch((error) =>
-      Promise.reject(explainFailure(error, storePaths)),
-    );
+    await ensureStore(storePaths).catch((error) => Promise.reject(explainFailure(error, storePaths)));
     return this.#personal;
   }
 

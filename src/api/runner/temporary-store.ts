@@ -3,7 +3,6 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isReadOnlyFailure } from "../../model/errors.ts";
-import { LIMITS } from "../../model/limits.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
 import { randomHex } from "../../platform/hash.ts";
@@ -65,7 +64,7 @@ export async function createTemporaryStore(
   const pointer = project.git && !project.pointer ? pointerFile(project.git.commonDir) : undefined;
   const temporary = await lockRun(home, id, { leftovers: unsentFolder, pointer });
   try {
-    await ensureStore(temporary.storePaths, LIMITS.lockWaitMs);
+    await ensureStore(temporary.storePaths);
     if (pointer) writePointer(pointer, id);
     return temporary;
   } catch (error) {

@@ -7,7 +7,6 @@ import { readManifest } from "../../doctor/survey.ts";
 import { withEngine } from "../../doctor/with-engine.ts";
 import { createDenylist } from "../../model/denylist.ts";
 import { KedgeError } from "../../model/errors.ts";
-import { LIMITS } from "../../model/limits.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
 import { createRedactor } from "../../model/redaction/redact.ts";
 import { OWNER } from "../../model/vocabulary.ts";
@@ -178,7 +177,7 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   if (usual) await bringSettings(storePaths, chosenSettings(source.home, usual));
   writeAdoption(storePaths, preview);
   if (inPlace) await claimLedger(storePaths, inspection);
-  else await ensureStore(storePaths, LIMITS.lockWaitMs);
+  else await ensureStore(storePaths);
   return withEngine(storePaths, async (engine) => {
     await engine.locked(async (lock) => {
       await engine.settle(lock);

@@ -4,7 +4,6 @@ import { createWriteStream, existsSync, mkdirSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { withEngine } from "../../doctor/with-engine.ts";
 import { KedgeError } from "../../model/errors.ts";
-import { LIMITS } from "../../model/limits.ts";
 import type { OnProgress } from "../../model/progress.ts";
 import type { LeftOut } from "../../model/schemas/transfer.ts";
 import type { Settings } from "../../model/settings.ts";
@@ -242,7 +241,7 @@ export async function restore(
     if (obstacle) throw obstacle;
     if (hasPersonal) preview.personal = await restorePersonal(inner, storePaths, accepted);
     await bringSettings(storePaths, unpacked.settings);
-    await ensureStore(storePaths, LIMITS.lockWaitMs);
+    await ensureStore(storePaths);
     return await withEngine(storePaths, (target) => apply(target, unpacked, preview, onProgress));
   } finally {
     zip.close();
