@@ -13,6 +13,7 @@ export type { Checked, MemoryVerdict, Unchecked } from "./api/memories/check.ts"
 export type { CommitView } from "./api/memories/commits.ts";
 export type { Forgotten } from "./api/memories/forget.ts";
 export type { Hit, MemoryView } from "./api/memories/memory-view.ts";
+export type { Pinned } from "./api/memories/pin.ts";
 export type { ClientTranscript, Purged } from "./api/memories/purge.ts";
 export type { Recalled } from "./api/memories/recall.ts";
 export type { Related, Remembered } from "./api/memories/remember.ts";

@@ -19,7 +19,7 @@ export interface Request {
 }
 
 export function scopeOf({ engine, caller, workspace }: Request, filters: Omit<ListInput, "all"> = {}): Scope {
-  const { agent, kind, across_agents: acrossAgents, file } = filters;
+  const { agent, kind, across_agents: acrossAgents, file, pinned } = filters;
   const docs =
     file === undefined
       ? undefined
@@ -31,6 +31,7 @@ export function scopeOf({ engine, caller, workspace }: Request, filters: Omit<Li
     kind,
     acrossAgents,
     docs,
+    pinned,
     view: "served",
   };
 }

@@ -56,6 +56,7 @@ import { type CommitView, catchUpOnCommits, showCommit } from "./memories/commit
 import { type Forgotten, forget } from "./memories/forget.ts";
 import * as reading from "./memories/list-and-show.ts";
 import type { MemoryView } from "./memories/memory-view.ts";
+import { type Pinned, pin, unpin } from "./memories/pin.ts";
 import type { Purged } from "./memories/purge.ts";
 import { type Recalled, recall } from "./memories/recall.ts";
 import { type Remembered, remember, rememberAll } from "./memories/remember.ts";
@@ -69,7 +70,7 @@ import { purgeEverywhere } from "./places/purge.ts";
 import { browseAll, inboxOfAll, listAll, withConflicts, withPersonalHits } from "./places/reads.ts";
 import { repeatedRules } from "./places/repeated-rules.ts";
 import { type StoreStatus, withPersonalCounts, withPersonalStatus } from "./places/reports.ts";
-import { decideInPlaces, placeToSave } from "./places/writes.ts";
+import { type Act, actInPlaces, decideInPlaces, placeToSave } from "./places/writes.ts";
 import { catchUpOnPublished, readClaims } from "./published/catch-up.ts";
 import { checkPublished } from "./published/check.ts";
 import { type PublishedMemory, publish } from "./published/publish.ts";
@@ -158,8 +159,8 @@ export class Store {
   }
 
   /** Saves all of them or none, and looks for no related memories. */
-  async rememberAll(inputs: RememberInput[], options?: MemoryChangeOptions): Promise<WithCanon<Saved>[]> {
-    const memories = validate(schemas.batchOf(schemas.rememberSchema), inputs);
+  async rememberAll(inputs: Omit<RememberInput, "pin">[], options?: MemoryChangeOptions): Promise<WithCanon<Saved>[]> {
+    const memories = validate(schemas.batchOf(schemas.rememberSchema.omit({ pin: true })), inputs);
     const saved = await this.#route(async (places) => {
       const place = await placeToSave(places, memories, options);
       return place.call((request) => rememberAll(request, memories, options), options);
@@ -246,6 +247,17 @@ export class Store {
   /** Reverses a memory's last change. Each further call goes one change further back. */
   async undo(id: string, options?: MemoryChangeOptions): Promise<Undone> {
     return this.#callOn(id, async (request) => undo(request, id, options), options);
+  }
+
+  /** Puts these memories into every briefing, as they are worded now. It pins all of them or none. */
+  async pin(ids: string[], options?: MemoryChangeOptions): Promise<Pinned[]> {
+    ownerOnly(this.#caller, "pin a memory");
+    return this.#callOnAll(ids, pin, options);
+  }
+
+  async unpin(ids: string[], options?: MemoryChangeOptions): Promise<Pinned[]> {
+    ownerOnly(this.#caller, "unpin a memory");
+    return this.#callOnAll(ids, unpin, options);
   }
 
   /** Moves a memory to the personal store, or from there to this project's. It keeps its id, words, paths and guard. */
@@ -518,6 +530,10 @@ export class Store {
   #callOn<Result>(id: string, work: (request: Request) => Promise<Result>, options?: WriteOptions): Promise<Result> {
     const call = async (places: Places) => (await places.holderOf(checkId(id), options)).call(work, options);
     return this.#withPublished(call, options);
+  }
+
+  #callOnAll<Result>(ids: string[], act: Act<Result>, options?: MemoryChangeOptions) {
+    return this.#withPublished((places) => actInPlaces(places, checkIds(ids), act, options), options);
   }
 
   #read<Result>(query: Query<Result>): Promise<Result> {

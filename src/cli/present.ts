@@ -47,6 +47,11 @@ export function redactionNote(kinds: string[]): string | false {
   return kinds.length > 0 && `Secrets were removed first: ${kinds.join(", ")}.`;
 }
 
+export const pinnedNote = (id: string): string => `Every session is told it, until \`kedge unpin ${id}\`.`;
+
+export const staleNote = (id: string, reason: string | null): string =>
+  `It is stale: ${reason}. If it still holds, run \`kedge confirm ${id}\`.`;
+
 export function savedText(
   saved: Saved | Confirmed | WithCanon<Saved>,
   dryRun?: boolean,
@@ -58,14 +63,13 @@ export function savedText(
   const done = { created: `Saved ${id}.`, updated: `Updated ${id}.`, unchanged };
   const planned = { ...done, created: "Would save a new memory.", updated: `Would update ${id}.` };
   const anchors = saved.anchors.length > 0 && `Anchored to ${saved.anchors.join(", ")}.`;
-  const stale =
-    saved.freshness === "stale" && `It is stale: ${saved.reason}. If it still holds, run \`kedge confirm ${id}\`.`;
   const review =
     saved.review &&
     `It is a candidate, because ${saved.review}: it is not served until it is accepted in \`kedge inbox\`.`;
   return lines(
     (dryRun ? planned : done)[outcome],
     saved.personal && "It is personal: for every project, and never shared.",
+    "pinned" in saved && !dryRun && `It is pinned. ${pinnedNote(id)}`,
     review,
     ...ruleNotes(saved),
     saved.not_replaced && notReplaced(saved),
@@ -74,7 +78,7 @@ export function savedText(
     anchors,
     "dropped_anchors" in saved && noLongerChecked(saved),
     saved.git_failure,
-    stale,
+    saved.freshness === "stale" && staleNote(id, saved.reason),
     repeats,
     redactionNote(redacted),
     dryRun && DRY_RUN_NOTE,
@@ -135,6 +139,12 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["title", memory.title],
     ["kind", kindOf(memory)],
     ["status", memory.status],
+    [
+      "pinned",
+      memory.changed_since_pinned
+        ? `before it was rewritten: \`kedge pin ${memory.id}\` pins these words`
+        : memory.pinned && "yes",
+    ],
     ["freshness", memory.freshness],
     ["reason", memory.reason],
     ["anchors", [...new Set(memory.anchors.map(specOf))].join(", ")],
@@ -190,6 +200,8 @@ export function listText(memories: WithCanon<MemoryView>[]): string {
     const { id, created_at, status, freshness, title, repeats_canon } = memory;
     const state = [
       status !== "active" ? status : (freshness === "stale" || freshness === "drifted") && freshness,
+      memory.pinned && "pinned",
+      memory.changed_since_pinned && "changed since pinned",
       memory.lapsed && "not briefed",
       memory.paths && `for ${shorten(memory.paths.join(" "), 40)}`,
       memory.guard && (memory.guard.block ? "blocks" : "guarded"),

@@ -17,6 +17,7 @@ import { addInbox } from "./commands/inbox.ts";
 import { addMap, addRefresh } from "./commands/map.ts";
 import { addModel } from "./commands/model.ts";
 import { addMove } from "./commands/move.ts";
+import { addPin } from "./commands/pin.ts";
 import { addConsolidate, addProve, addVerifyProof } from "./commands/proofs.ts";
 import { addPublish } from "./commands/publish.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
@@ -81,7 +82,7 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addWhy,
   ],
   "In and out:": [addMove, addImport, addExport, addRestore, addAdopt],
-  "Upkeep:": [addHistory, addUndo, addDream, addDistil, addMap, addTranscript, addDoctor],
+  "Upkeep:": [addPin, addHistory, addUndo, addDream, addDistil, addMap, addTranscript, addDoctor],
   "Setup:": [addConfig, addModel, addCompletion, addUninstall],
   "Ledger:": [addVerify, addAccept, addAppend, addConsolidate, addProve, addVerifyProof],
   "Teams:": [addPublish, addHub, addSync, addRun, addSettle],

@@ -25,6 +25,7 @@ export { folderOfKind, parseMemory, textHash } from "./memories/memory-file.ts";
 export { type Current, MemoryPlan, type NewMemory, type Outcome, outcomeOf } from "./memories/memory-plan.ts";
 export { type Copy, copiesOf, hasMovedAway, movable, planArrival, planDeparture } from "./memories/move.ts";
 export { idOfPath, newMemoryId, newRevision, newSalt } from "./memories/new-ids.ts";
+export { pinBytes, pinnedText, pinOf, pinRoom, planPins, planRestoredPins, planUnpin } from "./memories/pins.ts";
 export {
   hasChangedSince,
   mustPropose,

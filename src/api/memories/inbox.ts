@@ -34,5 +34,5 @@ export async function decide(
     const entry = publishedEntry(memories.engine, id);
     return entry ? planConsent(memories, entry, decision) : plan(memories, id);
   };
-  return change(request, (memories) => [...new Set(ids)].map((id) => planOne(memories, id)), options);
+  return change(request, (memories) => ids.map((id) => planOne(memories, id)), options);
 }

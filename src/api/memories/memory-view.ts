@@ -12,6 +12,7 @@ import {
   lostMemory,
   type MemoryEntry,
   parseMemory,
+  pinOf,
   readVerified,
   targetsOf,
   tryUnseal,
@@ -44,6 +45,10 @@ export interface MemoryView extends Omit<Memory, "key" | "session"> {
   purged: boolean;
   /** It is in the personal store, and holds in every project. */
   personal?: true;
+  /** It is in every briefing, unless it is stale. */
+  pinned?: true;
+  /** It was pinned, and is not briefed until the owner pins its new words. */
+  changed_since_pinned?: true;
   /** For a rule of the user's: the words that are served as their instruction. */
   rule?: string;
   /** For a rule with a guard: what that has done on this machine. */
@@ -140,8 +145,10 @@ export async function viewOf(request: Request, entry: MemoryEntry, { byId = fals
     );
   const rule = mayBeRule && !lapsed && instructionOf(memory);
   const proposed = status === "candidate" && caller.agent === undefined && proposedBy(request, memory);
+  const pin = status === "active" && pinOf(engine, memory);
   return {
     ...memory,
+    ...(pin && { [pin === "pinned" ? pin : "changed_since_pinned"]: true }),
     ...personalMark(engine),
     ...(proposed && { proposed }),
     ...(rule && { rule }),

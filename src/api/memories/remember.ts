@@ -3,6 +3,7 @@ import { callingSession } from "../../capture/extract/exposure.ts";
 import { attendanceOf, checkQuote } from "../../capture/rules/quote.ts";
 import { anchorRequest, givenAnchorsByKey } from "../../code/anchor/requests.ts";
 import { findRelated, type Relation } from "../../dreams/related.ts";
+import { ownerOnly } from "../../model/caller.ts";
 import { toKedgeError } from "../../model/errors.ts";
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory, RememberRequest } from "../../model/schemas/memory.ts";
@@ -10,7 +11,7 @@ import { oneLine, shorten } from "../../model/text.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
 import { queueNotice } from "../../recall/rules/notices.ts";
 import { noteRecurrence } from "../../recall/usage/recurrences.ts";
-import type { AnchoredRequest, MemoryPlan } from "../../store/index.ts";
+import { type AnchoredRequest, type MemoryPlan, planPins } from "../../store/index.ts";
 import { withState } from "../capture.ts";
 import { checkWithProject, keepCopiesPrivate } from "../places/from-project.ts";
 import type { RepeatedRule } from "../places/repeated-rules.ts";
@@ -30,6 +31,7 @@ export interface Related extends Pick<Memory, "id" | "kind" | "title" | "agent" 
 
 export interface Remembered extends Saved {
   related: Related[];
+  pinned?: true;
   /** For the owner: set if it is a rule that they have elsewhere too. */
   repeated?: RepeatedRule;
 }
@@ -61,6 +63,7 @@ const withKind = (input: RememberRequest): RememberRequest =>
   !input.kind && (input.paths?.length || input.guard) ? { ...input, kind: "preference" } : input;
 
 async function save(request: Reviewed, given: RememberRequest[], options?: MemoryChangeOptions): Promise<Planned[]> {
+  if (given.some(({ pin }) => pin)) ownerOnly(request.caller, "pin a memory");
   const inputs = given.map((input) => withKind(withPathsFromTop(input, request.workspace)));
   const byKey = await givenAnchorsByKey(request.engine, inputs);
   request.workspace.prepare(inputs);
@@ -75,6 +78,10 @@ async function save(request: Reviewed, given: RememberRequest[], options?: Memor
     refuseIfPublished(memories.engine, input.supersedes);
     const one = planSave(memories, input, context);
     if (input.key !== undefined) keepIfReplaced(memories, one.outcome);
+    if (input.pin) {
+      const saved = memories.byId(one.outcome.id);
+      planPins(memories.engine, memories.plan, [[saved.memory, memories.hashOf(saved)]]);
+    }
     return one;
   };
   const planned = await change(request, (memories) => saves.map((one) => planOne(memories, one)), options);
@@ -143,5 +150,6 @@ export async function remember(
   const request = underReview(call);
   const [planned] = (await save(request, [input], options)) as [Planned];
   const { proposal, memory } = planned.outcome;
-  return { ...(await describePlanned(request, planned)), related: proposal ? [] : await relatedTo(request, memory) };
+  const related = proposal ? [] : await relatedTo(request, memory);
+  return { ...(await describePlanned(request, planned)), related, ...(input.pin && { pinned: true }) };
 }

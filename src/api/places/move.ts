@@ -9,8 +9,10 @@ import {
   type MemoryEntry,
   type MemoryPlan,
   movable,
+  pinOf,
   planArrival,
   planDeparture,
+  planPins,
   recordedMemory,
   type StoreEngine,
   verifiedMemory,
@@ -56,12 +58,13 @@ async function carry(from: Place, to: () => Promise<Place>, id: string, options:
   const dryRun = { dryRun: true };
   const { root } = from.storePaths;
   // A store that would refuse to let it go must say so before the other is written.
-  const { memory, hash } = await from.call(
+  const { memory, hash, pin } = await from.call(
     (request) =>
       change(
         request,
         (memories) => {
-          const found = { memory: movable(memories, id), hash: findMemory(request.engine, EVERY_AGENT, id).hash };
+          const memory = movable(memories, id);
+          const found = { memory, hash: memories.hashOf(memories.byId(id)), pin: pinOf(request.engine, memory) };
           planDeparture(memories, id, { root, id });
           return found;
         },
@@ -72,8 +75,12 @@ async function carry(from: Place, to: () => Promise<Place>, id: string, options:
   const target = await to();
   const [arrived, redacted] = await target.call(async (request) => {
     const anchors = await request.workspace.anchor(memory);
-    const arrive = (memories: MemoryPlan) =>
-      planArrival(memories, memory, { root, anchors, into, alike: rulesLike(request.engine, memory) });
+    const arrive = (memories: MemoryPlan) => {
+      const planned = planArrival(memories, memory, { root, anchors, into, alike: rulesLike(request.engine, memory) });
+      const [saved] = planned;
+      if (pin === "pinned") planPins(request.engine, memories.plan, [[saved.memory, memories.hashOf(saved)]]);
+      return planned;
+    };
     return change(request, arrive, { ...options, seen: [] });
   }, options);
   const copy = { root: target.storePaths.root, id: arrived.memory.id };

@@ -117,16 +117,24 @@ export class Places {
     ];
   }
 
-  /** Where a memory is. One that was moved has the same id in both stores. If neither has it, the own one says so. */
-  async holderOf(id: string, options?: WriteOptions): Promise<Place> {
+  /** Where each memory is. One that was moved has the same id in both stores. If neither has it, the own one says so. */
+  async holdersOf(ids: string[], options?: WriteOptions): Promise<Map<string, Place>> {
     const { own, personal } = this;
-    if (!personal || personal === own) return own;
-    const here = await readIn(own, (request) => holdingOf(request, id), options);
-    if (here === "live") return own;
-    const there = await readIn(personal, (request) => holdingOf(request, id), options).catch((error) => {
-      if (here !== "retired") throw error;
-    });
-    return there === "live" || (there && (!here || (here === "moved away" && there === "retired"))) ? personal : own;
+    if (!personal || personal === own) return new Map(ids.map((id) => [id, own]));
+    const holdings = (request: Request) => ids.map((id) => holdingOf(request, id));
+    const inOwn = await readIn(own, holdings, options);
+    const inPersonal = inOwn.every((here) => here === "live")
+      ? []
+      : await readIn(personal, holdings, options).catch((error) =>
+          inOwn.every((here) => here === "live" || here === "retired") ? [] : Promise.reject(error),
+        );
+    const isThere = (here?: Holding, there?: Holding) =>
+      here !== "live" && (there === "live" || (there && (!here || (here === "moved away" && there === "retired"))));
+    return new Map(ids.map((id, at) => [id, isThere(inOwn[at], inPersonal[at]) ? personal : own]));
+  }
+
+  async holderOf(id: string, options?: WriteOptions): Promise<Place> {
+    return (await this.holdersOf([id], options)).get(id) as Place;
   }
 
   /** Reads the personal store beside the own one. If it is broken, that is left to `status` and fails nothing. */

@@ -1,4 +1,4 @@
-// Sends new memories, and decisions on candidates, to the store that each belongs in.
+// Sends new memories, and changes to many memories, to the store that each belongs in.
 import { KedgeError } from "../../model/errors.ts";
 import { memoryChangeOptionsSchema, type RememberRequest } from "../../model/schemas/memory.ts";
 import { validate } from "../../model/schemas/validate.ts";
@@ -6,6 +6,7 @@ import { isPersonal } from "../../store/home/index.ts";
 import type { Decided } from "../../store/index.ts";
 import { decide } from "../memories/inbox.ts";
 import type { MemoryChangeOptions } from "../memories/writing.ts";
+import type { Request } from "../request.ts";
 import { absorbProjectCopies } from "./move.ts";
 import { type Place, type Places, readIn } from "./places.ts";
 
@@ -40,26 +41,44 @@ export async function placeToSave(
   throw new KedgeError("INVALID_INPUT", "Only the personal store is open.", "Open the project's store to save there.");
 }
 
+/** Changes some memories of one store in one commit, and gives a result for each, in order. */
+export type Act<Result> = (request: Request, ids: string[], options: MemoryChangeOptions) => Promise<Result[]>;
+
 /** Where the ids are in two stores, both are asked before either is changed, so that a refusal changes nothing. */
+export async function actInPlaces<Result>(
+  places: Places,
+  given: string[],
+  act: Act<Result>,
+  options: MemoryChangeOptions = {},
+): Promise<Result[]> {
+  const { seen = [] } = validate(memoryChangeOptionsSchema, options);
+  const ids = [...new Set(given)];
+  const holders = await places.holdersOf([...ids, ...seen.map(({ id }) => id)], options);
+  const results = new Map<string, Result>();
+  const actIn = async (place: Place, dryRun: boolean | undefined): Promise<void> => {
+    const isHere = (id: string): boolean => holders.get(id) === place;
+    const [own, here] = [{ ...options, dryRun, seen: seen.filter(({ id }) => isHere(id)) }, ids.filter(isHere)];
+    const done = await place.call((request) => act(request, here, own), own);
+    for (const [at, id] of here.entries()) results.set(id, done[at] as Result);
+  };
+  const involved = holders.size > 0 ? new Set(holders.values()) : new Set([places.own]);
+  if (involved.size > 1 && !options.dryRun) for (const place of involved) await actIn(place, true);
+  for (const place of involved) await actIn(place, options.dryRun);
+  return ids.map((id) => results.get(id) as Result);
+}
+
 export async function decideInPlaces(
   places: Places,
   decision: "accept" | "reject",
   ids: string[],
   options: MemoryChangeOptions = {},
 ): Promise<Decided[]> {
-  const { seen = [] } = validate(memoryChangeOptionsSchema, options);
-  const holders = new Map<string, Place>();
-  for (const id of new Set([...ids, ...seen.map((one) => one.id)])) holders.set(id, await places.holderOf(id, options));
-  const decideIn = (place: Place, dryRun: boolean | undefined): Promise<Decided[]> => {
-    const isHere = (id: string): boolean => holders.get(id) === place;
-    const own = { ...options, dryRun, seen: seen.filter(({ id }) => isHere(id)) };
-    return place.call((request) => decide(request, decision, ids.filter(isHere), own), own);
+  let personal: string[] = [];
+  const act: Act<Decided> = (request, here, own) => {
+    if (isPersonal(request.engine.storePaths)) personal = here;
+    return decide(request, decision, here, own);
   };
-  const involved = holders.size > 0 ? [...new Set(holders.values())] : [places.own];
-  if (involved.length > 1 && !options.dryRun) for (const place of involved) await decideIn(place, true);
-  const decided: Decided[] = [];
-  for (const place of involved) decided.push(...(await decideIn(place, options.dryRun)));
-  const personal = ids.filter((id) => holders.get(id) === places.personal);
+  const decided = await actInPlaces(places, ids, act, options);
   if (decision === "accept" && !options.dryRun) await absorbProjectCopies(places, personal);
-  return involved.length > 1 ? decided.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)) : decided;
+  return decided;
 }

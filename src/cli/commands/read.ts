@@ -93,6 +93,7 @@ export function addList(program: Command, run: Invocation): void {
     .description("list the memories, newest first")
     .option("--tag <tag>", "only those with this tag")
     .option("--personal", "only your personal ones")
+    .option("--pinned", "only those in every briefing")
     .option("--all", "include those that are not active")
     .action(
       run.action(async ({ acrossAgents, ...filters }: Filters & { all?: boolean; tag?: string; personal?: true }) => {

@@ -32,6 +32,7 @@ export function addRemember(program: Command, run: Invocation): void {
     supersedes?: string;
     quote?: string;
     personal?: boolean;
+    pin?: boolean;
     classification?: "restricted";
   };
   const command = program
@@ -48,6 +49,7 @@ export function addRemember(program: Command, run: Invocation): void {
     .option("--guard-path <glob>", "a rule that stops a write to these files; may be repeated", collect)
     .option("--guard-block", "stop the call every time, and not just once")
     .option("--personal", "a rule of yours for every project, which is never shared")
+    .option("--pin", "put it into every session's briefing")
     .option("--key <name>", "your name for it; saving the same key again updates it")
     .option("--supersedes <id>", "retire the memory that this one corrects")
     .option("--quote <words>", "from an agent: the sentence that the user typed, which makes it a rule")
@@ -69,7 +71,7 @@ export function addRemember(program: Command, run: Invocation): void {
           return {
             fields: { ...saved, rehearsal, dry_run: dryRun },
             text: () =>
-              lines(text, savedText(saved, dryRun), saved.repeated && repeatedText(saved.repeated), relatedText(saved)),
+              lines(savedText(saved, dryRun), text, saved.repeated && repeatedText(saved.repeated), relatedText(saved)),
           };
         };
         return flags.supersedes && !flags.personal
@@ -155,7 +157,7 @@ export function addEdit(program: Command, run: Invocation): void {
               dry_run: dryRun,
               memory: await store.show(id, { count: false }),
             },
-            text: () => lines(trial.text, savedText(saved, dryRun)),
+            text: () => lines(savedText(saved, dryRun), trial.text),
           };
         }),
       ),

@@ -5,19 +5,21 @@ import { listSchema, recallSchema } from "./memory.ts";
 
 const pageSize = z.int().min(1).max(LIMITS.pageMemories).optional();
 
-export const browseSchema = listSchema.pick({ kind: true, agent: true, tag: true, file: true, personal: true }).extend({
-  /** Best match first. Without it, newest first. */
-  query: recallSchema.shape.query.optional(),
-  /** The default is `active`. */
-  status: z.enum([...STATUSES, "all"]).optional(),
-  origin: z.enum(ORIGINS).optional(),
-  freshness: z.enum(FRESHNESSES).optional(),
-  /** Only the rules on which a guard waits for the owner. */
-  has_proposed_guard: z.literal(true).optional(),
-  /** The `next` of the page before. */
-  cursor: z.int().min(0).optional(),
-  limit: pageSize,
-});
+export const browseSchema = listSchema
+  .pick({ kind: true, agent: true, tag: true, file: true, personal: true, pinned: true })
+  .extend({
+    /** Best match first. Without it, newest first. */
+    query: recallSchema.shape.query.optional(),
+    /** The default is `active`. */
+    status: z.enum([...STATUSES, "all"]).optional(),
+    origin: z.enum(ORIGINS).optional(),
+    freshness: z.enum(FRESHNESSES).optional(),
+    /** Only the rules on which a guard waits for the owner. */
+    has_proposed_guard: z.literal(true).optional(),
+    /** The `next` of the page before. */
+    cursor: z.int().min(0).optional(),
+    limit: pageSize,
+  });
 export type BrowseInput = z.infer<typeof browseSchema>;
 
 export const activitySchema = z.strictObject({

@@ -223,6 +223,8 @@ export type Memory = z.infer<typeof memorySchema> & {
   published?: {
     file: string;
     commit: string;
+    /** That commit's author, as `Name <address>`. */
+    author?: string | undefined;
     /** Its claims have not been read yet. */
     unread?: true;
     /** A claim that fails, in a clone that is too shallow to show whether it ever held. */
@@ -266,6 +268,8 @@ export const rememberSchema = z.strictObject({
   share: z.boolean().optional(),
   /** Saves it to the personal store, for every project. */
   personal: z.boolean().optional(),
+  /** Pins it to every briefing. For the owner alone. */
+  pin: z.boolean().optional(),
   /** `restricted` encrypts it, and keeps it out of search and injected context. */
   classification: classification.optional(),
   consent,
@@ -281,6 +285,7 @@ export const importLineSchema = rememberSchema.omit({
   quote: true,
   share: true,
   personal: true,
+  pin: true,
   consent: true,
 });
 
@@ -375,6 +380,8 @@ export const listSchema = z.strictObject({
   tag: text(LIMITS.tagChars).optional(),
   /** Only the personal memories, or if false only the project's. */
   personal: z.boolean().optional(),
+  /** Only the pinned ones, with those that have changed since. */
+  pinned: z.literal(true).optional(),
   ...filters,
 });
 export type ListInput = z.infer<typeof listSchema>;

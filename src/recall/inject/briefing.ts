@@ -16,6 +16,7 @@ import { falseInstructionLines, type SessionPlace } from "./false-instructions.t
 import { defuse } from "./fence.ts";
 import { provenFixes } from "./fix-offers.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES, show } from "./pack.ts";
+import { pinsOf } from "./pins.ts";
 
 const LABELS: Record<Purpose, string> = {
   build: "Build",
@@ -75,9 +76,18 @@ function mostUsedMemories({ engine, scope, state }: InjectionTarget): MemoryEntr
 
 const lineOf = (item: Offer | string): string => (typeof item === "string" ? item : item.line);
 
-/** The rules, and then as many of the lines as the client has room for. */
+/** What every context is given. The pins' room is set aside first, so that many rules cannot crowd them out. */
+export function rulesAndPins(target: InjectionTarget): ReturnType<typeof briefRules> {
+  const { offers, messages } = pinsOf(target);
+  const reserved = offers.length > 0 ? bytesOf({ data: offers.map(lineOf) }) : 0;
+  const { context, comments } = briefRules({ ...target, capBytes: target.capBytes - reserved });
+  const unseen = offers.filter(({ entry }) => !target.shown.has(entry));
+  return { context: joinContexts(context, show(target, unseen), { messages }), comments };
+}
+
+/** The rules and the pins, and then as many of the lines as the client has room for. */
 function afterRules(target: InjectionTarget, chooseLines: (tokens: number) => (Offer | string)[]): Context {
-  const { context, comments } = briefRules(target);
+  const { context, comments } = rulesAndPins(target);
   let room = target.capBytes - bytesOf(context) - FRAME_BYTES;
   const fits = (item: Offer | string): boolean => {
     const size = Buffer.byteLength(lineOf(item)) + 1;
@@ -121,7 +131,7 @@ export function briefing(
 ): Context {
   return afterRules(target, (tokens) => [
     ...(isNewContext ? [...falseInstructionLines(target, where), ...commandLines(target)] : []),
-    ...leftOff,
+    ...leftOff.filter(({ entry }) => !target.shown.has(entry)),
     ...personalNotes(target),
     ...packUnseen(target, [...provenFixes(target), ...mostUsedMemories(target), ...othersPreferences(target)], tokens),
   ]);

@@ -22,6 +22,7 @@ import { FileRows } from "./file-rows.ts";
 import type { IndexUpdater } from "./index-updater.ts";
 import type { MemoryFilter, MemorySummary } from "./memory-filter.ts";
 import { EVERY_AGENT, selectMemories, whereMemories } from "./memory-filter.ts";
+import { PINS, type Pin } from "./pin-rows.ts";
 import { RuleRows } from "./rule-rows.ts";
 
 /** Raised when the same rows would give other derived data, as after a change to how text is split into terms. */
@@ -98,6 +99,7 @@ const TABLES: Table[] = [
     withoutRowid: true,
   },
   { name: "bars", columns: ["bar TEXT PRIMARY KEY"], withoutRowid: true },
+  PINS,
   REVIEWS,
   TRANSCRIPTS,
   ...DREAM_TABLES,
@@ -357,6 +359,11 @@ export class Catalog {
               seq = (SELECT min(seq) FROM changes WHERE doc = c.doc) AS is_first
             FROM changes c WHERE at_ms >= ?) GROUP BY day`;
     return this.db.all(sql, sinceMs, sinceMs);
+  }
+
+  /** The owner's last decision on each memory that they have ever pinned, or on this one. */
+  pins(id?: string): Pin[] {
+    return id ? this.db.all("SELECT * FROM pins WHERE id = ?", id) : this.db.all("SELECT * FROM pins");
   }
 
   /** The keyed hashes by which purged text is recognised. */

@@ -130,6 +130,7 @@ function addScope(where: Conditions, scope: Scope, unindexed: string): void {
   }
   if (agent !== undefined) where.add("m.agent = ?", agent);
   if (kind !== undefined) where.add(`${unindexed}m.kind = ?`, kind);
+  if (scope.pinned) where.add("m.id IN (SELECT id FROM pins WHERE version NOT NULL)");
   if (docs) where.among("m.doc", docs);
 }
 
@@ -165,7 +166,7 @@ export function whereMemories(scope: Scope, filter: MemoryFilter): SqlFragment {
   const where = new Conditions();
   for (const field of Object.keys(filter) as (keyof Identity)[]) BY_IDENTITY[field]?.(where, filter[field] ?? null);
   // SQLite has no statistics here, and might read every active memory for one id. A `+` hides a column's index.
-  const unindexed = where.values.length > 0 || scope.docs || filter.isJoined ? "+" : "";
+  const unindexed = where.values.length > 0 || scope.docs || scope.pinned || filter.isJoined ? "+" : "";
   addScope(where, scope, unindexed);
   addTraits(where, filter, unindexed);
   const { first, order, limit, offset = 0 } = filter;

@@ -25,6 +25,7 @@ import { isForeign, type Witness } from "../write/witness.ts";
 import type { Catalog, Progress } from "./catalog.ts";
 import { recordDreamRow } from "./dream-rows.ts";
 import type { IndexUpdater } from "./index-updater.ts";
+import { PIN_OP, recordPin } from "./pin-rows.ts";
 
 const NO_RULE = [undefined, undefined, undefined];
 
@@ -60,6 +61,7 @@ class Replay {
     else if (op.startsWith("session.")) recordTranscriptRow(this.#db, placed.atMs, placed.row);
     else if (op.startsWith("dream.")) recordDreamRow(this.#db, placed.seq, placed.atMs, placed.row);
     else if (op.startsWith(CHOICE_OP)) this.#choose(placed);
+    else if (op === PIN_OP) recordPin(this.#db, placed.atMs, placed.row);
     else if (op === "delete") {
       this.#db.run("UPDATE files SET live = 0 WHERE path = ?", path);
       if (extra.mode === "purge") this.#purge(placed);

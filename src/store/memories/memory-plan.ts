@@ -7,11 +7,13 @@ import type { Memory } from "../../model/schemas/memory.ts";
 import { type Kind, OWNER, type Status } from "../../model/vocabulary.ts";
 import type { MemoryEntry } from "../db/catalog.ts";
 import { EVERY_AGENT } from "../db/memory-filter.ts";
+import { pinRow } from "../db/pin-rows.ts";
 import type { StoreEngine } from "../engine.ts";
 import { PurgeBlocklist } from "../erasure/purge-blocklist.ts";
 import type { Plan } from "../write/plan.ts";
 import { memoryPath, parseMemory, renderMemory, textHash } from "./memory-file.ts";
 import { newMemoryId, newRevision } from "./new-ids.ts";
+import { pinnedText, pinOf } from "./pins.ts";
 import { entryById, findMemory, lostMemory, purgedError, readVerified, recordedMemory } from "./read-verified.ts";
 import { restrictedHasher, seal, unseal } from "./restricted.ts";
 import { refuseRuleChange } from "./rule-changes.ts";
@@ -176,7 +178,15 @@ export class MemoryPlan {
     refuseRuleChange(this.caller, id, current.forgotten ? undefined : current.memory, memory);
     const path = memory.kind === kind ? current.path : memoryPath(memory);
     if (path !== current.path) this.plan.move(this.actor, current.path, path, { ...this.#rowFields, id: memory.id });
-    return this.#put(memory, path, extra);
+    const revised = this.#put(memory, path, extra);
+    // The owner's own rewording keeps a pin. Anyone else's waits until the owner pins it again.
+    const isOwners = this.caller.origin === "owner" && pinnedText(memory) !== pinnedText(current.memory);
+    if (isOwners && pinOf(this.engine, current.memory) === "pinned") this.plan.record(pinRow(id, this.hashOf(revised)));
+    return revised;
+  }
+
+  hashOf({ path }: Current): string {
+    return this.plan.file(path)?.hash ?? "";
   }
 
   forget(id: string, reason: string, extra: Record<string, Json> = {}): number {

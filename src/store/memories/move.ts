@@ -10,6 +10,7 @@ import type { EngineParts } from "../write/engine-parts.ts";
 import { planConsent } from "./consent.ts";
 import { rowsAbout } from "./history.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
+import { planUnpin } from "./pins.ts";
 import { Scrubber } from "./scrub.ts";
 
 /** The other end of a move: a store's root, and the id that the memory has there. */
@@ -139,6 +140,7 @@ export function planDeparture(memories: MemoryPlan, id: string, copy: Copy): num
     if (sync_class === "shareable" && origin !== "team" && (supersedes?.includes(id) || extra?.conflict_of === id))
       memories.revise(waiting, { sync_class: "private" });
   }
+  planUnpin(memories.engine, memories.plan, id);
   const reason = `moved to ${isPersonal(storePaths) ? "a project's" : "the personal"} store`;
   return memories.forget(id, copy.id === id ? reason : `${reason}, as ${copy.id}`, rowFields(storePaths, copy));
 }

@@ -9,6 +9,8 @@ export interface Scope {
   /** Only this agent's memories. Naming another agent is asking across agents. */
   agent?: string | undefined;
   kind?: Kind | undefined;
+  /** Only the pinned ones, with those whose words have changed since. */
+  pinned?: boolean | undefined;
   /** Only these, by their number in the catalog. */
   docs?: number[] | undefined;
   /**
