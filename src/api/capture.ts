@@ -4,6 +4,9 @@ import { type Backfilled, backfill } from "../capture/sessions/backfill.ts";
 import { type CaptureHealth, captureHealth } from "../capture/sessions/capture-health.ts";
 import { capturePending } from "../capture/sessions/capture-pending.ts";
 import type { Connection } from "../capture/sessions/silent-clients.ts";
+import { readTallies } from "../capture/sessions/tally.ts";
+import { CLIENT_NAMES } from "../clients/names.ts";
+import { SESSION_LOGS } from "../clients/session-logs.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -11,7 +14,7 @@ import type { OnProgress } from "../model/progress.ts";
 import type { Database } from "../platform/sqlite/database.ts";
 import type { ClientReport } from "../setup/inspect.ts";
 import { receiptsFile } from "../setup/receipts.ts";
-import { pointerFile, registryFile } from "../store/home/index.ts";
+import { pointerFile, readSettings, registryFile, storePathsOf, workTrees } from "../store/home/index.ts";
 import { copyOfState, openState, type StoreEngine, stateOrCopy } from "../store/index.ts";
 import type { Environment } from "./locate.ts";
 import type { Request } from "./request.ts";
@@ -44,6 +47,24 @@ export async function importSessions(
   const { env, userHome } = here;
   const request = { client, top: here.code.top, path, dryRun, onProgress, env, userHome };
   return backfill({ engine, state }, request).finally(() => state.close());
+}
+
+export interface PastSessions {
+  client: string;
+  sessions: number;
+}
+
+/** What `importSessions` would find, for each client of which the store at `root` has read nothing yet. */
+export function pastSessions(here: Environment, root: string): PastSessions[] {
+  const storePaths = storePathsOf(here.home, root);
+  if (!here.code || !readSettings(here.home, storePaths).capture) return [];
+  const state = copyOfState(storePaths);
+  const known = readTallies(state).flatMap(({ agent, seen }) => (seen > 0 ? agent : []));
+  state.close();
+  const tops = workTrees(here.code.top);
+  return CLIENT_NAMES.filter((client) => !known.includes(client))
+    .map((client) => ({ client, sessions: SESSION_LOGS[client].find(tops, here, { onUnreadable() {} }).length }))
+    .filter(({ sessions }) => sessions > 0);
 }
 
 /** Reads and saves whatever the hooks had no time for, or the store could not take. */

@@ -43,6 +43,7 @@ import type { Exported, ExportOptions } from "../transfer/export/export-shareabl
 import type { ImportOptions } from "../transfer/import/import.ts";
 import type { Imported } from "../transfer/import/report.ts";
 import type { ImportSource } from "../transfer/read-lines.ts";
+import { type Briefing, nextBriefing } from "./briefing.ts";
 import { importSessions, type SessionImportOptions } from "./capture.ts";
 import { type CodeMap, readMap } from "./code-map.ts";
 import { Dreams } from "./dreams.ts";
@@ -303,6 +304,11 @@ export class Store {
   async browse(input: BrowseInput = {}): Promise<Browsed> {
     const filters = validate(browsing.browseSchema, input);
     return this.#withPublished((places) => browseAll(places, filters));
+  }
+
+  /** What the next session of a client will be told as it starts. Nothing counts as told. */
+  async briefing(client?: string): Promise<Briefing> {
+    return this.#withPublished((places) => nextBriefing(places, this.#here, this.#caller, client));
   }
 
   /** What Kedge did with a text, or with a memory by its id, and the command that changes that. */

@@ -3,7 +3,7 @@ import type { InstructionFinding, InstructionsChecked } from "../api/instruction
 import type { MentionedLine } from "../api/loaded-instructions.ts";
 import { groupBy } from "../model/group-by.ts";
 import { oneLine, plural, shorten } from "../model/text.ts";
-import { lines, markdownCell } from "./present.ts";
+import { lines, markdownCell, someOf } from "./present.ts";
 
 const QUOTE_CHARS = 120;
 const QUOTED_LINES = 3;
@@ -31,11 +31,8 @@ const uncheckedLines = ({ unchecked }: InstructionsChecked): string[] =>
   unchecked.map(({ message, remedy }) => oneLine(`Not checked: ${message} ${remedy}`));
 
 /** The findings of one file that share a cause. */
-const byCause = ({ instructions }: InstructionsChecked) =>
-  [...groupBy(instructions, ({ file, reason }) => `${file}\0${reason}`).values()] as [
-    InstructionFinding,
-    ...InstructionFinding[],
-  ][];
+const byCause = <Line extends MentionedLine>(findings: Line[]) =>
+  [...groupBy(findings, ({ file, reason }) => `${file}\0${reason}`).values()] as [Line, ...Line[]][];
 
 const since = ({ broken_by: by }: InstructionFinding): string | undefined =>
   by ? `since ${by.commit.slice(0, 8)} (${by.date}) ${shorten(oneLine(by.subject), 72)}` : undefined;
@@ -60,7 +57,7 @@ function quoted({ text, claim, corrected }: InstructionFinding): [string, string
 }
 
 function asText(result: InstructionsChecked, isDiff: boolean): string {
-  const blocks = byCause(result).map((findings) => {
+  const blocks = byCause(result.instructions).map((findings) => {
     const [first] = findings;
     const width = String(findings.at(-1)?.line).length;
     const row = (label: string | number, text: string): string =>
@@ -82,7 +79,7 @@ function asText(result: InstructionsChecked, isDiff: boolean): string {
 }
 
 function asMarkdown(result: InstructionsChecked, isDiff: boolean): string {
-  const rows = byCause(result).map((findings) => {
+  const rows = byCause(result.instructions).map((findings) => {
     const [first] = findings;
     const [text, corrected = ""] = quoted(first);
     const cells = [`${first.file}:${lineNumbers(findings)}`, text, first.reason, corrected].map(markdownCell);
@@ -125,6 +122,17 @@ function asAnnotations(result: InstructionsChecked, isDiff: boolean): string {
 
 export const INSTRUCTION_FORMATS = { text: asText, markdown: asMarkdown, github: asAnnotations };
 export type Format = keyof typeof INSTRUCTION_FORMATS;
+
+const LISTED_CAUSES = 5;
+
+/** The first causes of what was found in passing, each with its first line. */
+export function falseLinesList(findings: MentionedLine[]): string | false {
+  const causes = byCause(findings).map(([{ file, line, reason }, ...others]) => {
+    const more = others.length > 0 ? ` (and ${plural(others.length, "more line")})` : "";
+    return `${file}:${line}: ${reason}${more}`;
+  });
+  return findings.length > 0 && lines(falseLinesNote(findings), ...someOf(causes, LISTED_CAUSES));
+}
 
 /** The one line that other commands give to what they found in passing. */
 export const falseLinesNote = (findings: MentionedLine[]): string | false =>

@@ -4,6 +4,7 @@ import { VERSION } from "../api/package-info.ts";
 import { KedgeError } from "../model/errors.ts";
 import { addAdopt } from "./commands/adopt.ts";
 import { addAppend } from "./commands/append.ts";
+import { addBriefing } from "./commands/briefing.ts";
 import { addCheck, addConfirm } from "./commands/check.ts";
 import { addCompletion } from "./commands/completion.ts";
 import { addDistil } from "./commands/distil.ts";
@@ -14,6 +15,7 @@ import { addAccept, addStatus, addVerify } from "./commands/health.ts";
 import { addHub, addSync } from "./commands/hub.ts";
 import { addImport } from "./commands/import.ts";
 import { addInbox } from "./commands/inbox.ts";
+import { addInit } from "./commands/init.ts";
 import { addMap, addRefresh } from "./commands/map.ts";
 import { addModel } from "./commands/model.ts";
 import { addMove } from "./commands/move.ts";
@@ -24,7 +26,7 @@ import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
 import { addRestore } from "./commands/restore.ts";
 import { addReview } from "./commands/review.ts";
 import { addRun, addSettle } from "./commands/run.ts";
-import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
+import { addConfig, addUninstall } from "./commands/setup.ts";
 import { addTranscript } from "./commands/transcript.ts";
 import { addUi } from "./commands/ui.ts";
 import { addWhy } from "./commands/why.ts";
@@ -67,25 +69,24 @@ function addClientCommands(program: Command): void {
 const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = {
   "Every day:": [
     addInit,
+    addStatus,
+    addBriefing,
+    addWhy,
     addRemember,
     addRecall,
-    addShow,
     addList,
+    addShow,
     addEdit,
     addForget,
     addCheck,
-    addConfirm,
     addInbox,
-    addReview,
     addUi,
-    addStatus,
-    addWhy,
   ],
-  "In and out:": [addMove, addImport, addExport, addRestore, addAdopt],
-  "Upkeep:": [addPin, addHistory, addUndo, addDream, addDistil, addMap, addTranscript, addDoctor],
-  "Setup:": [addConfig, addModel, addCompletion, addUninstall],
-  "Ledger:": [addVerify, addAccept, addAppend, addConsolidate, addProve, addVerifyProof],
-  "Teams:": [addPublish, addHub, addSync, addRun, addSettle],
+  "Tidying:": [addPin, addConfirm, addUndo, addHistory, addMove, addReview, addDream],
+  "In and out:": [addPublish, addImport, addExport, addRestore, addAdopt, addDistil],
+  "Upkeep:": [addDoctor, addConfig, addModel, addMap, addTranscript, addCompletion, addUninstall],
+  "The ledger:": [addVerify, addAccept, addAppend, addConsolidate, addProve, addVerifyProof],
+  "A team's hub:": [addHub, addSync, addRun, addSettle],
   "For clients:": [addClientCommands, addRefresh],
 };
 

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { noteTyping } from "../capture/rules/typed-rules.ts";
 import { hasWorkLeft } from "../capture/save/pending.ts";
+import { Sessions } from "../capture/sessions/sessions.ts";
 import { count } from "../capture/sessions/tally.ts";
 import { branchOf, isRecorded, track } from "../capture/sessions/track.ts";
 import { beginRecording } from "../capture/transcripts/record-start.ts";
@@ -17,6 +18,7 @@ import { bytesOf, type Context, joinContexts } from "../recall/inject/context.ts
 import { respond } from "../recall/inject/respond.ts";
 import type { SaveRequest } from "../recall/inject/save-request.ts";
 import { Shown } from "../recall/inject/shown.ts";
+import { scopeFor, type Target, targetOf } from "../recall/inject/target.ts";
 import { areFalseLinesDue } from "../recall/repo-index/false-lines.ts";
 import type { RuleStore } from "../recall/rules/rule-store.ts";
 import { Log, readSettings, type StorePaths, storePathsOf } from "../store/home/index.ts";
@@ -27,12 +29,11 @@ import { beforeTool } from "./before-tool.ts";
 import type * as capturing from "./capturing.ts";
 import { decisionRequest } from "./decision-request.ts";
 import type { HookCall } from "./gate.ts";
-import { type HookStores, scopeFor, targetOf } from "./injection-target.ts";
 import { markSession } from "./mark-session.ts";
 import { type Checks, ledgersStamp, noteChecks } from "./nothing-to-check.ts";
 import { NO_PERSONAL, type OpenPersonal, openPersonal } from "./personal-store.ts";
 import { catchUpOnPublished } from "./published.ts";
-import type { Route } from "./route.ts";
+import type { OpenStore, Route } from "./route.ts";
 import { missedPrompt, typingAt, withAttendance } from "./typed-prompt.ts";
 
 /** After real work, the code that was compiled on the way is worth caching. */
@@ -48,6 +49,19 @@ const MOST_ROWS = { walk: 50_000, index: 2000 };
 
 const PERSONAL_UNREAD = "Kedge: the user's personal rules could not be read. `kedge status` says why.";
 
+/** All that a hook has open. */
+interface HookStores extends OpenStore {
+  state: Database;
+  personal: OpenPersonal;
+}
+
+function targetFor(stores: HookStores, call: HookCall, { contextBytes }: ClientHooks, event: HookEvent): Target {
+  const { session, subagent, mayGoUnheard } = event;
+  const attendance = event.attendance ?? new Sessions(stores.state).get({ agent: call.client, session })?.attendance;
+  const hasUser = !subagent && !mayGoUnheard && attendance !== "unattended";
+  return targetOf({ ...stores, personal: stores.personal.use }, { ...call, contextBytes, hasUser }, event);
+}
+
 async function contextFor(
   stores: HookStores,
   call: HookCall,
@@ -61,7 +75,7 @@ async function contextFor(
   const { storePaths, settings } = engine;
   const { project, cwd } = call;
   const asked = await decisionRequest({ engine, state }, call, event);
-  const { tree, stamp, capBytes, ...reader } = targetOf(stores, call, hooks, event);
+  const { tree, stamp, capBytes, ...reader } = targetFor(stores, call, hooks, event);
   const target = { ...reader, meaning, capBytes: capBytes - bytesOf(joinContexts(said, asked)) };
   const where = { project, cwd, tree, cache, branch: () => branchOf(engine, project) };
   const context = await respond(target, event, where, request);
@@ -127,7 +141,7 @@ async function handle(
     }
   };
   try {
-    const project = { engine, scope: scopeFor(engine, call) };
+    const project = { engine, scope: scopeFor(engine, call.client) };
     if (concernsRules(call, parsed)) {
       await catchUpOnPublished(engine, call, parsed.kind === "session-start");
       personal = await openPersonal(engine, call, route, { waitMs: WAIT_MS });
@@ -136,7 +150,7 @@ async function handle(
       if (stamp && !call.isAway) noteChecks(storePaths, stamp, () => checksIn(project, personal));
     };
     if (parsed.kind === "before-tool") {
-      const target = lazy(() => targetOf({ engine, cache, personal, state: openState() }, call, hooks, parsed));
+      const target = lazy(() => targetFor({ engine, cache, personal, state: openState() }, call, hooks, parsed));
       const reader = { agent: call.client, session: parsed.session, subagent: parsed.subagent };
       const shown = lazy(() => engine.state.use((state) => new Shown(state, reader, storePaths)));
       const { output, isStop } = await beforeTool({ project, personal, target, shown }, call, hooks, parsed);

@@ -16,7 +16,7 @@ test("the overview fits a screen, starts with the everyday commands and names ev
   const rows = stdout.trimEnd().split("\n");
   expect(rows.length).toBeLessThanOrEqual(24);
   expect(rows.filter(({ length }) => length > 80)).toEqual([]);
-  expect(stdout).toMatch(/Every day:\n {2}init .*\n {2}remember .*\n {2}recall /);
+  expect(stdout).toMatch(/Every day:\n {2}init .*\n {2}status .*\n {2}briefing /);
   expect(NAMES.filter((name) => !stdout.split(/[\s,]+/).includes(name))).toEqual([]);
 });
 

@@ -2,7 +2,7 @@
 // database.
 import { isDenial, type KedgeError } from "../../model/errors.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { queueDenial } from "../../recall/rules/notices.ts";
+import { queueRefusal } from "../../recall/rules/notices.ts";
 import type { StoreEngine } from "../../store/index.ts";
 import { withTurnsThat } from "../decisions/subjects.ts";
 import { count } from "../sessions/tally.ts";
@@ -32,7 +32,7 @@ export function withoutDenied(engine: StoreEngine, state: Database, findings: Fi
     if (!denial) return true;
     engine.log.error(`A captured ${type} was refused. ${denial.message}`);
     count(state, agent, { failed: 1 });
-    if (type === "rule") queueDenial(state, sourceKey("denied", session, body), isLive);
+    if (type === "rule") queueRefusal(state, "denied", sourceKey("denied", session, body), isLive);
     return false;
   });
 }

@@ -2,6 +2,7 @@
 import type { HookEvent } from "../../model/hook-event.ts";
 import { plainRules } from "../../model/rules.ts";
 import type { SaveRequest } from "../../recall/inject/save-request.ts";
+import { queueRefusal } from "../../recall/rules/notices.ts";
 import { PurgeBlocklist } from "../../store/erasure/index.ts";
 import { type Finding, sourceKey } from "../extract/finding.ts";
 import { isWanted } from "../extract/match-rules.ts";
@@ -68,7 +69,11 @@ export function noteTyping({ engine, state }: Capture, session: Session, typing:
     log.add(prompt);
   }
   if (!engine.settings.capture) return undefined;
-  if (rules.length > 0) enqueue({ engine, state }, withoutPurged(new PurgeBlocklist(engine), findings));
+  if (rules.length > 0) {
+    const allowed = withoutPurged(new PurgeBlocklist(engine), findings);
+    if (allowed.length < findings.length) queueRefusal(state, "purged", sourceKey(agent, id), true);
+    enqueue({ engine, state }, allowed);
+  }
   const repeated = log.countRepeats(sentences);
   const cued = cuedSentences(sentences);
   if (rules.length > 0) return { reason: "kept", sentences: [...new Set([...rules, ...cued])] };

@@ -96,7 +96,7 @@ async function fromSource(
   };
 }
 
-async function fromSessions(
+export async function fromSessions(
   run: Invocation,
   client: string,
   path: string | undefined,

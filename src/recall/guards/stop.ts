@@ -3,11 +3,12 @@ import { toKedgeError } from "../../model/errors.ts";
 import { describeGuard } from "../../model/guards.ts";
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
-import { oneLine, shorten, visible } from "../../model/text.ts";
+import { shorten } from "../../model/text.ts";
 import { type MemoryEntry, recordedMemory } from "../../store/index.ts";
 import { renderContext, ruleLine } from "../inject/context.ts";
 import { defuse, entryLine } from "../inject/fence.ts";
 import type { Shown } from "../inject/shown.ts";
+import { quoted } from "../rules/notices.ts";
 import { matchersOf, type RuleStore } from "../rules/rule-store.ts";
 import { countGuarded, type GuardCounts } from "./counts.ts";
 import type { Effects } from "./match.ts";
@@ -15,7 +16,6 @@ import type { Effects } from "./match.ts";
 /** A stop may name several rules, and must fit what a client passes on. */
 const MOST_NAMED = 4;
 const RULE_CHARS = 2000;
-const MESSAGE_CHARS = 160;
 
 const ONCE =
   "Keep to the rule another way. Only if the user has asked for this very thing, or the rule does not cover it, make the same call again: it will then run.";
@@ -78,10 +78,9 @@ function wordStop(first: Met, offers: [Offer, ...Offer[]]): Stop {
   const isCommand = first.memory.guard?.commands.includes(first.by);
   const what = describeGuard({ commands: isCommand ? [first.by] : [], paths: isCommand ? [] : [first.by] });
   const rules = renderContext({ rules: linesOf(true), data: linesOf(false), notes: [blocks(first) ? ALWAYS : ONCE] });
-  const quoted = shorten(oneLine(visible(offers[0].text)), MESSAGE_CHARS);
   return {
     reason: `Kedge stopped this call before it ran: the user has a guard on ${defuse(what)}.\n${rules}`,
-    message: `Kedge stopped a call${blocks(first) ? "" : " once"} for the rule "${quoted}". To lift its guard: kedge edit ${first.entry.id} --no-guard`,
+    message: `Kedge stopped a call${blocks(first) ? "" : " once"} for the rule ${quoted(offers[0].text)}. To lift its guard: kedge edit ${first.entry.id} --no-guard`,
   };
 }
 

@@ -4,7 +4,7 @@ import { agentWordingOf } from "../../model/rules.ts";
 import { oneLine, plural, shorten } from "../../model/text.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { ruleTerms, suspectedConflicts } from "../rules/conflicts.ts";
-import { newlyLapsed } from "../rules/notices.ts";
+import { isNews } from "../rules/notices.ts";
 import { type UsersRule, type UsersRules, usersRules } from "../rules/users-rules.ts";
 import { conflictNotes, reviewCommand, withoutRepeats } from "./both-stores.ts";
 import { bytesOf, type Context, ruleLine } from "./context.ts";
@@ -60,7 +60,7 @@ function missingNotes(
 }
 
 function lapsedMessage({ state }: InjectionTarget, ids: string[]): string[] {
-  const { length } = newlyLapsed(state, ids);
+  const { length } = ids.filter((id) => isNews(state, id, "lapsed"));
   if (length === 0) return [];
   return [
     `Kedge: ${plural(length, "rule")} that an earlier version captured ${length === 1 ? "is" : "are"} no longer briefed. ` +

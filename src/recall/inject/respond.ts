@@ -8,15 +8,12 @@ import { lazy } from "../../model/lazy.ts";
 import { plural } from "../../model/text.ts";
 import { resolveLocal } from "../../platform/os/paths.ts";
 import { type Project, realPath, workTreeOf, workTrees } from "../../store/home/index.ts";
-import { EVERY_AGENT, SERVED } from "../../store/index.ts";
 import { forgetSpending, taskIn } from "../decisions/session-task.ts";
 import { topicTerms } from "../episodes/topic-terms.ts";
 import { pastEffectsOf } from "../guards/match.ts";
 import { hidesStatus } from "../index/error-signature.ts";
-import { takePublishedNews } from "../published/news.ts";
 import { withCanonOffers } from "../repo-index/canon-offers.ts";
-import { takeNotices } from "../rules/notices.ts";
-import type { RuleStore } from "../rules/rule-store.ts";
+import { countWaiting } from "../rules/waiting.ts";
 import { briefRules } from "./brief-rules.ts";
 import { briefing, subagentBriefing } from "./briefing.ts";
 import { estimateTokens } from "./budget.ts";
@@ -25,6 +22,7 @@ import { bestOffers, confirmedBy } from "./earlier-offers.ts";
 import { fence } from "./fence.ts";
 import { fixOffers } from "./fix-offers.ts";
 import { leftOffOffers } from "./left-off-offers.ts";
+import { newsForUser } from "./news.ts";
 import { fileOffers, promptOffers, searchedPart } from "./offers.ts";
 import { type InjectionTarget, show } from "./pack.ts";
 import { retractions } from "./retractions.ts";
@@ -106,11 +104,8 @@ function onTool(target: InjectionTarget, { served, files, edited, command }: Too
   });
 }
 
-const waitingIn = ({ engine: { catalog } }: RuleStore): number =>
-  catalog.count(EVERY_AGENT, { status: "candidate" }) + catalog.count(SERVED, { has: "proposed_guard" });
-
 function inboxNotice(target: InjectionTarget): string[] {
-  const count = waitingIn(target) + (target.personal(waitingIn) ?? 0);
+  const count = countWaiting(target);
   return count > 0
     ? [`Kedge: ${plural(count, "candidate waits", "candidates wait")} for the user's review in \`kedge inbox\`.`]
     : [];
@@ -164,12 +159,12 @@ export async function respond(
   }
   if (event.kind === "session-start" && event.hasLostBriefing) target.shown.dropBriefing();
   if (!["session-start", "subagent-start", "prompt", "tool"].includes(event.kind)) return {};
-  const { engine, state, shown, hasUser } = target;
+  const { engine, shown } = target;
   return engine.read(() => {
     const stale = retractions(target, where.tree, where.cache);
     shown.withdraw(stale.map(({ entry }) => entry));
     const asked = request ? saveRequest(target, request) : {};
-    const messages = hasUser ? [...takeNotices(engine, state), ...takePublishedNews(engine)] : [];
+    const messages = newsForUser(target, event);
     const told = { data: stale.map(({ line }) => line), messages };
     const capBytes = target.capBytes - bytesOf(joinContexts(told, asked));
     return joinContexts(told, choose({ ...target, capBytes }, event, where), asked);

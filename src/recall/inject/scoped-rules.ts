@@ -54,6 +54,9 @@ function unfitNotes(unfit: Offer[]): string[] {
   return unfit.length > 0 ? [note] : [];
 }
 
+const tooLongMessage = ({ entry: { id } }: Offer): string =>
+  `Kedge left out the rule ${id}, which is too long for this client. To shorten it: kedge edit ${id}`;
+
 function withheldNotes({ withheld: { length } }: Due, isPersonal: boolean): string[] {
   const note = `Kedge: an outside edit withholds ${plural(length, "rule")} for this file: see ${reviewCommand(isPersonal)}.`;
   return length > 0 ? [note] : [];
@@ -85,16 +88,14 @@ export function scopedRules(target: InjectionTarget, paths: () => string[]): Con
   const unfit = offers.filter((offer) => !told.includes(offer));
   // These will never be given, so they are named once at most.
   const repeats = [...own.rules, ...mine.rules].filter((rule) => !due.includes(rule));
-  const passedOver = [...repeats, ...unfit.filter((offer) => sizeOf(offer) > most)].map(({ entry }) => entry);
+  const tooLong = unfit.filter((offer) => sizeOf(offer) > most);
+  const passedOver = [...repeats, ...tooLong].map(({ entry }) => entry);
   shown.add(
     [...withheld, ...passedOver].map((entry) => ({ entry })),
     "reply",
   );
-  const notes = [
-    ...conflictNotes(due, all, conflicts),
-    ...unfitNotes(unfit),
-    ...withheldNotes(own, false),
-    ...withheldNotes(mine, true),
-  ];
-  return { ...show({ shown, occasion: "file" }, told), notes };
+  const edited = [...withheldNotes(own, false), ...withheldNotes(mine, true)];
+  const notes = [...conflictNotes(due, all, conflicts), ...unfitNotes(unfit), ...edited];
+  const messages = target.hasUser ? [...tooLong.map(tooLongMessage), ...edited] : [];
+  return { ...show({ shown, occasion: "file" }, told), notes, messages };
 }

@@ -37,14 +37,15 @@ export type Omission = "stale" | "budget" | "loaded" | "repeated" | "replaced";
 export class Shown {
   readonly #state: Database;
   readonly #reader: [session: string, agent: string, subagent: string];
-  readonly #storePaths: StorePaths;
+  readonly #storePaths: StorePaths | undefined;
   readonly #mayGoUnheard: boolean;
   #known: Map<string, string> | undefined;
 
   constructor(
     state: Database,
     { agent, session, subagent = "", mayGoUnheard = false }: Reader,
-    storePaths: StorePaths,
+    /** Without it, no use is reported to a hub. */
+    storePaths?: StorePaths,
   ) {
     this.#mayGoUnheard = mayGoUnheard;
     this.#storePaths = storePaths;
@@ -106,7 +107,7 @@ export class Shown {
       this.#state.run("DELETE FROM injections WHERE at_ms < ?", Date.now() - KEPT_MS);
     });
     const ofProject = showings.flatMap(({ entry, isPersonal }) => (isPersonal ? [] : entry));
-    if (occasion !== "reply") spoolUse(this.#storePaths, this.#reader[0], "injected", ofProject);
+    if (occasion !== "reply" && this.#storePaths) spoolUse(this.#storePaths, this.#reader[0], "injected", ofProject);
     for (const { id, text_hash } of entries) this.#known?.set(id, text_hash);
   }
 

@@ -1,14 +1,19 @@
-// What the user is to be told of their rules. Only ids wait here, for the next hook that can show a message.
+// What the user is to be told of their rules and memories. Only ids wait here, for the next hook that can show a message.
 import { describeGuard } from "../../model/guards.ts";
 import { instructionOf } from "../../model/rules.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { recordedMemory, type StoreEngine } from "../../store/index.ts";
+import { type MemoryEntry, recordedMemory, type StoreEngine } from "../../store/index.ts";
 
+const QUEUE = "INSERT OR REPLACE INTO notices (memory_id, news) VALUES (?, ?)";
 const MOST_AT_ONCE = 4;
 const RULE_CHARS = 160;
-const DENIED =
-  "Kedge did not keep a rule that you stated, because it matches your denylist. To see that: kedge config denylist";
+const REFUSALS = {
+  denied:
+    "Kedge did not keep a rule that you stated, because it matches your denylist. To see that: kedge config denylist",
+  purged:
+    "Kedge did not keep a rule that you stated, because you have purged its words. To keep it: kedge remember --kind preference TEXT",
+};
 
 export type RuleNews = "kept" | "replaced" | "retired" | "rewound" | "elsewhere" | "forgotten";
 
@@ -22,33 +27,44 @@ const WORDS: Record<RuleNews, (rule: string, id: string, other: string) => strin
   forgotten: (rule, id) => `Kedge did not keep ${rule}, which was forgotten earlier. To keep it: kedge undo ${id}`,
 };
 
+/** A rule's words, as a message to the user gives them. */
+export const quoted = (rule: string): string => `"${shorten(oneLine(visible(rule)), RULE_CHARS)}"`;
+
 export function queueNotice(state: Database, news: RuleNews, id: string): void {
-  state.run("INSERT OR REPLACE INTO notices (memory_id, news) VALUES (?, ?)", id, news);
+  state.run(QUEUE, id, news);
 }
 
-/** A rule that the denylist refused has no id, and its words may not be kept. `key` is stored instead. */
-export function queueDenial(state: Database, key: string, isRetyped: boolean): void {
-  state.run(`INSERT OR ${isRetyped ? "REPLACE" : "IGNORE"} INTO notices (memory_id, news) VALUES (?, 'denied')`, key);
+/** True only the first time that it is asked, so that the user hears a thing once. */
+export const isNews = (state: Database, id: string, what: string): boolean =>
+  !state.get("SELECT 1 FROM told WHERE memory_id = ? AND what = ?", id, what) &&
+  state.run("INSERT OR IGNORE INTO told (memory_id, what) VALUES (?, ?)", id, what) > 0;
+
+/** A rule that was refused has no id, and its words may not be kept. `key` is stored instead. */
+export function queueRefusal(state: Database, why: keyof typeof REFUSALS, key: string, isRetyped: boolean): void {
+  // The session log gives the same rule again after the prompt's hook.
+  if (isNews(state, key, why) || isRetyped) state.run(QUEUE, key, why);
+}
+
+/** A memory that a hook would have given, had its file not been changed outside Kedge. */
+export function queueEdited(state: Database, { id, seq }: MemoryEntry): void {
+  if (isNews(state, id, `edited ${seq}`)) state.run(QUEUE, id, "edited");
+}
+
+function editedLine(ids: string[]): string[] {
+  if (ids.length === 0) return [];
+  const [what, undo] = ids.length > 1 ? [`${ids.length} memories`, "review restore --all"] : [ids[0], `undo ${ids[0]}`];
+  return [`Kedge withholds ${what} for an outside edit. To see it: kedge review. To take it back: kedge ${undo}`];
 }
 
 /** Removes the waiting notices, and gives them as lines for the user. For use inside a read. */
 export function takeNotices(engine: StoreEngine, state: Database): string[] {
-  // The row stays, as 'lapsed', which marks a notice as told: the session log will give the same rule again.
-  const denied = state.get("SELECT 1 FROM notices WHERE news = 'denied'");
-  if (denied) state.run("UPDATE notices SET news = 'lapsed' WHERE news = 'denied'");
-  return [...(denied ? [DENIED] : []), ...takeRuleNews(engine, state)];
-}
-
-function takeRuleNews(engine: StoreEngine, state: Database): string[] {
-  const waiting = state.all<{ memory_id: string; news: RuleNews }>(
-    "SELECT memory_id, news FROM notices WHERE news <> 'lapsed' ORDER BY rowid",
-  );
-  if (waiting.length === 0) return [];
-  for (const { memory_id } of waiting) state.run("DELETE FROM notices WHERE memory_id = ?", memory_id);
+  const all = state.all<{ memory_id: string; news: string }>("SELECT memory_id, news FROM notices ORDER BY rowid");
+  for (const { memory_id } of all) state.run("DELETE FROM notices WHERE memory_id = ?", memory_id);
+  const waiting = all.flatMap(({ memory_id: id, news }) => (news in WORDS ? { id, news: news as RuleNews } : []));
   const read = (id: string | undefined) => {
     const entry = id === undefined ? undefined : engine.catalog.memoryById(id);
     const memory = entry && !entry.purged ? recordedMemory(engine, entry) : undefined;
-    const words = memory && `"${shorten(oneLine(visible(instructionOf(memory) ?? memory.body)), RULE_CHARS)}"`;
+    const words = memory && quoted(instructionOf(memory) ?? memory.body);
     const terms = memory && [
       memory.paths && `, for ${memory.paths.join(", ")}`,
       memory.guard && `, with a guard on ${describeGuard(memory.guard)}`,
@@ -57,15 +73,15 @@ function takeRuleNews(engine: StoreEngine, state: Database): string[] {
       ? { words: words + (terms ?? []).filter(Boolean).join(""), successor: memory.superseded_by, isLive: entry?.live }
       : undefined;
   };
-  const lines = waiting.slice(0, MOST_AT_ONCE).flatMap(({ memory_id: id, news }) => {
+  const lines = waiting.slice(0, MOST_AT_ONCE).flatMap(({ id, news }) => {
     const rule = read(id);
     if (!rule || (news === "kept" && !rule.isLive)) return [];
     return WORDS[news](rule.words, id, read(rule.successor)?.words ?? "another");
   });
   const more = waiting.length - MOST_AT_ONCE;
-  return more > 0 ? [...lines, `And ${more} more: kedge list --kind preference --all`] : lines;
+  if (more > 0) lines.push(`And ${more} more: kedge list --kind preference --all`);
+  const idsWith = (wanted: string): string[] =>
+    all.flatMap(({ memory_id, news }) => (news === wanted ? memory_id : []));
+  const refusals = Object.entries(REFUSALS).flatMap(([why, line]) => (idsWith(why).length > 0 ? line : []));
+  return [...refusals, ...lines, ...editedLine(idsWith("edited"))];
 }
-
-/** Those of the lapsed rules that the user has not been told of. From now on they count as told. */
-export const newlyLapsed = (state: Database, ids: string[]): string[] =>
-  ids.filter((id) => state.run("INSERT OR IGNORE INTO notices (memory_id, news) VALUES (?, 'lapsed')", id));

@@ -100,6 +100,12 @@ const SCHEMA: Schema = {
     },
     { name: "rule_conflicts", columns: texts("rules", "marks") },
     { name: "notices", columns: texts("memory_id", "news"), constraints: ["PRIMARY KEY (memory_id)"] },
+    {
+      name: "told",
+      columns: texts("memory_id", "what"),
+      constraints: ["PRIMARY KEY (memory_id, what)"],
+      withoutRowid: true,
+    },
     { name: "journal", columns: texts("agent", "session", "event") },
     {
       name: "pending",

@@ -103,7 +103,7 @@ function eraseState({ storePaths, log, waitMs }: EngineParts, purged: Remains[])
   try {
     db.transaction(() => {
       for (const { entry, sources, texts } of purged) {
-        for (const table of ["left_off", "left_out", "usage", "citations", "recurrences", "notices"]) {
+        for (const table of ["left_off", "left_out", "usage", "citations", "recurrences", "notices", "told"]) {
           db.run(`DELETE FROM ${table} WHERE memory_id = ?`, entry.id);
         }
         for (const body of texts) db.run("DELETE FROM pending WHERE finding ->> 'body' = ?", body);
