@@ -52,9 +52,14 @@ test.each([200, 700])("of %i rules, the agent and the user are told how many did
     const { length } = rulesIn(answer.context);
     expect(length).toBeGreaterThan(100);
     expect(Buffer.byteLength(answer.context)).toBeLessThanOrEqual(10_000);
-    for (const text of [answer.context, messageOf(answer)])
-      expect(text).toContain(`${count - length} rules did not fit`);
+    expect(answer.context).toContain(`${count - length} rules did not fit`);
+    expect(messageOf(answer)).toEqual(event.agent_id ? undefined : expect.stringContaining(`${count - length} rules`));
   }
+  const [, rule, id] = /^[^\n]*such as "(.*)"\. To put it first: kedge pin (\S+)$/.exec(messageOf(box.hook(start())));
+  box.json(["pin", id]);
+  const pinned = box.hook(start());
+  expect(rulesIn(pinned.context)).toContain(rule);
+  expect(messageOf(pinned)).not.toContain(id);
 });
 
 test("a rule is told with a note when its code changes, and counted when its file does", async () => {

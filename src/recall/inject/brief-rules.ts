@@ -4,10 +4,10 @@ import { agentWordingOf } from "../../model/rules.ts";
 import { oneLine, plural, shorten } from "../../model/text.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { ruleTerms, suspectedConflicts } from "../rules/conflicts.ts";
-import { isNews } from "../rules/notices.ts";
+import { isNews, quoted } from "../rules/notices.ts";
 import { type UsersRule, type UsersRules, usersRules } from "../rules/users-rules.ts";
 import { conflictNotes, reviewCommand, withoutRepeats } from "./both-stores.ts";
-import { bytesOf, type Context, ruleLine } from "./context.ts";
+import { bytesOf, type Context, joinContexts, ruleLine } from "./context.ts";
 import { codeNote, defuse } from "./fence.ts";
 import type { InjectionTarget } from "./pack.ts";
 
@@ -43,24 +43,27 @@ function conflictsAmong({ state }: InjectionTarget, rules: UsersRule[]): Map<str
   return marks;
 }
 
-function missingNotes(
-  unfit: number,
-  withheld: [own: number, personal: number],
-): Pick<Required<Context>, "notes" | "messages"> {
-  const lines = [
-    unfit > 0 &&
-      `${plural(unfit, "rule")} did not fit in this briefing: \`kedge list --kind preference --json\` has them all.`,
-    ...withheld.map(
-      (count, at) =>
-        count > 0 &&
-        `${plural(count, "rule is", "rules are")} withheld for an outside edit: see ${reviewCommand(at === 1)}.`,
-    ),
-  ].flatMap((line) => (line ? `Kedge: ${line}` : []));
-  return { notes: lines, messages: [...lines] };
+const ALL_RULES = "kedge list --kind preference";
+
+/** `first` is one of the rules that did not fit, unless none of them was even read. */
+function unfitWords(count: number, first: UsersRule | undefined): Context {
+  if (count === 0) return {};
+  const start = `Kedge: ${plural(count, "rule")} did not fit in this briefing`;
+  const named =
+    first && `${count > 1 ? ", such as" : ":"} ${quoted(first.text)}. To put it first: kedge pin ${first.id}`;
+  return {
+    notes: [`${start}: \`${ALL_RULES} --json\` has them all.`],
+    messages: [start + (named ?? `. To make room, forget some: ${ALL_RULES}`)],
+  };
 }
 
-function lapsedMessage({ state }: InjectionTarget, ids: string[]): string[] {
-  const { length } = ids.filter((id) => isNews(state, id, "lapsed"));
+function withheldWords(count: number, isPersonal: boolean): Context {
+  const line = `Kedge: ${plural(count, "rule is", "rules are")} withheld for an outside edit: see ${reviewCommand(isPersonal)}.`;
+  return count > 0 ? { notes: [line], messages: [line] } : {};
+}
+
+function lapsedMessage({ state }: InjectionTarget, lapsed: { id: string }[]): string[] {
+  const { length } = lapsed.filter(({ id }) => isNews(state, id, "lapsed"));
   if (length === 0) return [];
   return [
     `Kedge: ${plural(length, "rule")} that an earlier version captured ${length === 1 ? "is" : "are"} no longer briefed. ` +
@@ -87,37 +90,36 @@ function rulesForEveryFile(target: InjectionTarget): Omit<UsersRules, "withheld"
 
 /**
  * The rules that fit the client's cap, whole and oldest first. What the agent and the code add to them is returned
- * apart.
+ * apart. A `pinned` one that does not fit is given with the pins.
  */
-export function briefRules(target: InjectionTarget): { context: Context; comments: string[] } {
+export function briefRules(target: InjectionTarget, pinned: string[]): { context: Context; comments: string[] } {
   const { canon, shown, capBytes } = target;
   const { rules, lapsed, withheld, unread } = rulesForEveryFile(target);
   const conflicts = conflictsAmong(target, rules);
   const told: UsersRule[] = [];
   let room = capBytes - FRAME_BYTES;
-  let unfit = unread;
+  const unfit: UsersRule[] = [];
   for (const rule of rules) {
     if (shown.has(rule.entry) || (!conflicts.has(rule.id) && canon().isLoaded(rule.text))) continue;
     const line = ruleLine(rule, conflicts.get(rule.id));
     const size = bytesOf({ notes: [line] }) + 1;
-    if (size > room) unfit++;
-    else {
+    if (size <= room) {
       room -= size;
       told.push(rule);
-    }
+    } else if (!pinned.includes(rule.id)) unfit.push(rule);
   }
   told.sort((a, b) => a.entry.created_ms - b.entry.created_ms || a.entry.doc - b.entry.doc);
   const offers = told.map((rule) => ({ ...rule, line: ruleLine(rule, conflicts.get(rule.id)) }));
   shown.add(offers, target.occasion);
-  const { notes, messages } = missingNotes(unfit, withheld);
-  notes.push(...conflictNotes(told, rules, conflicts));
-  if (target.hasUser)
-    messages.push(
-      ...lapsedMessage(
-        target,
-        lapsed.map(({ id }) => id),
-      ),
-    );
-  const lines = offers.map(({ line }) => line);
-  return { context: { rules: lines, notes, messages }, comments: told.flatMap((rule) => commentsOn(target, rule)) };
+  const [shortest] = unfit.toSorted((a, b) => a.text.length - b.text.length);
+  const context = joinContexts(
+    unfitWords(unfit.length + unread, shortest),
+    withheldWords(withheld[0], false),
+    withheldWords(withheld[1], true),
+    { rules: offers.map(({ line }) => line), notes: conflictNotes(told, rules, conflicts) },
+    { messages: target.hasUser ? lapsedMessage(target, lapsed) : [] },
+  );
+  // The user has heard this as the session began.
+  if (target.session.subagent) context.messages = [];
+  return { context, comments: told.flatMap((rule) => commentsOn(target, rule)) };
 }

@@ -80,7 +80,10 @@ const lineOf = (item: Offer | string): string => (typeof item === "string" ? ite
 export function rulesAndPins(target: InjectionTarget): ReturnType<typeof briefRules> {
   const { offers, messages } = pinsOf(target);
   const reserved = offers.length > 0 ? bytesOf({ data: offers.map(lineOf) }) : 0;
-  const { context, comments } = briefRules({ ...target, capBytes: target.capBytes - reserved });
+  const { context, comments } = briefRules(
+    { ...target, capBytes: target.capBytes - reserved },
+    offers.map(({ entry }) => entry.id),
+  );
   const unseen = offers.filter(({ entry }) => !target.shown.has(entry));
   return { context: joinContexts(context, show(target, unseen), { messages }), comments };
 }

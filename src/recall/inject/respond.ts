@@ -14,8 +14,7 @@ import { pastEffectsOf } from "../guards/match.ts";
 import { hidesStatus } from "../index/error-signature.ts";
 import { withCanonOffers } from "../repo-index/canon-offers.ts";
 import { countWaiting } from "../rules/waiting.ts";
-import { briefRules } from "./brief-rules.ts";
-import { briefing, subagentBriefing } from "./briefing.ts";
+import { briefing, rulesAndPins, subagentBriefing } from "./briefing.ts";
 import { estimateTokens } from "./budget.ts";
 import { bytesOf, type Context, joinContexts } from "./context.ts";
 import { bestOffers, confirmedBy } from "./earlier-offers.ts";
@@ -119,7 +118,7 @@ function onPrompt(
 ): Context {
   const { engine, scope, shown, canon } = target;
   // Some clients start no session after a compaction.
-  const again = shown.hasLostBriefing() ? briefRules({ ...target, occasion: "session-start" }).context : {};
+  const again = shown.hasLostBriefing() ? rulesAndPins({ ...target, occasion: "session-start" }).context : {};
   const text = searchedPart(prompt, source);
   if (bytesOf(again) > target.capBytes / 2) return again;
   const matches = (): Context => {
