@@ -1,10 +1,11 @@
 // The lease in a store's `.lock` file, by which Kedge and other tools take turns to write. It expires by itself.
-import { constants, fstatSync, ftruncateSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+
+import { constants, fstatSync, ftruncateSync, truncateSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { systemCode } from "../model/errors.ts";
 import { ifPresent, readIfPresent, withFile } from "../platform/durable.ts";
 import { parseObject } from "../platform/json-object.ts";
+import { isAlive } from "../platform/os/is-alive.ts";
 import { canonicalJson } from "./canonical.ts";
 
 interface Lease {
@@ -32,7 +33,8 @@ export function inspectLease(root: string): LeaseStatus {
   const { pid, host, expiry_ns } = lease;
   if (hasExpired(expiry_ns)) return { state: "stale" };
   if (!Number.isInteger(pid) || pid <= 0 || typeof host !== "string") return { state: "unreadable" };
-  return { state: host === hostname() && !isRunning(pid) ? "stale" : "held", holder: describeHolder(pid, host) };
+  const hasEnded = host === hostname() && !isAlive(pid, { ofAnyUser: true });
+  return { state: hasEnded ? "stale" : "held", holder: describeHolder(pid, host) };
 }
 
 /** Takes or renews the lease. The file is written in place, because other writers lock its inode. */
@@ -58,28 +60,4 @@ function hasExpired(expiryNs: number): boolean {
   const remaining = BigInt(expiryNs) - process.hrtime.bigint();
   // The clock restarts at boot, so an expiry too far ahead was written before one.
   return remaining <= 0n || remaining > LEASE_NS;
-}
-
-function isRunning(pid: number): boolean {
-  if (pid === process.pid) return true;
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    return systemCode(error) === "EPERM";
-  }
-  return !isZombie(pid);
-}
-
-/** A killed process still answers signals until its parent collects it. Only Linux tells us cheaply. */
-function isZombie(pid: number): boolean {
-  if (process.platform !== "linux") return false;
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    // The state follows the command's name, which may itself hold brackets.
-    return /^\) [ZX]/.test(stat.slice(stat.lastIndexOf(")")));
-  } catch (error) {
-    // With /proc hidden, or the process just gone, waiting is the safe answer.
-    if (systemCode(error)) return false;
-    throw error;
-  }
 }
