@@ -3,7 +3,7 @@
 import { lstatSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { publishTip } from "../../ledger/published.ts";
-import { walkLedger } from "../../ledger/walk.ts";
+import { type Visit, walkLedger } from "../../ledger/walk.ts";
 import { CAN_SYNC_FOLDERS, ifPresent, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
 import { removeTree, rename } from "../../platform/os/held-files.ts";
 import { syncFiles } from "../../platform/sync-files.ts";
@@ -49,12 +49,12 @@ export function finishInstall(root: string, install: LedgerInstall): Witness {
 }
 
 /** The tip of a whole chain, with the samples that a witness keeps of it. */
-export function traceLedger(root: string, tick?: () => void): Pick<Witness, "tip" | "trail"> {
+export function traceLedger(root: string, visit?: Visit): Pick<Witness, "tip" | "trail"> {
   const sampler = new ChainSampler();
   const { tip, damage } = walkLedger(root, {
-    visit({ seq, chain }) {
-      tick?.();
-      sampler.see(seq, chain);
+    visit(frame, reached) {
+      visit?.(frame, reached);
+      sampler.see(frame.seq, frame.chain);
     },
   });
   if (damage) throw faultError(damageFault(damage));
