@@ -1,6 +1,6 @@
 // Reads single rows by their position, without walking the ledger.
 import { basename } from "node:path";
-import { systemCode } from "../model/errors.ts";
+import { unlessSystemError } from "../model/errors.ts";
 import { readFrame } from "./frame.ts";
 import { type Row, tryParseRow } from "./row.ts";
 import { readSegment } from "./segment-file.ts";
@@ -12,15 +12,10 @@ const WINDOW_BYTES = 1024;
 /** One row from a known place, or undefined if none can be read there. Only its CRC is checked, not the chain. */
 export function readFrameAt(root: string, segment: string, offset: number): { seq: number; row: Row } | undefined {
   if (segment !== basename(segment)) return undefined;
-  try {
-    const frame = readSegment(root, segment, WINDOW_BYTES, (file) => readFrame(file, offset));
-    if (typeof frame !== "object") return undefined;
-    const row = tryParseRow(frame.payload);
-    return row && { seq: frame.seq, row };
-  } catch (error) {
-    if (systemCode(error)) return undefined;
-    throw error;
-  }
+  const frame = unlessSystemError(() => readSegment(root, segment, WINDOW_BYTES, (file) => readFrame(file, offset)));
+  if (typeof frame !== "object") return undefined;
+  const row = tryParseRow(frame.payload);
+  return row && { seq: frame.seq, row };
 }
 
 /** A row from where it was once seen. Sealing and compacting rename its segment, but never change its offset. */

@@ -143,6 +143,16 @@ export function toKedgeError(cause: unknown): KedgeError {
 export const isRefusal = (error: unknown): error is KedgeError =>
   error instanceof KedgeError && error.exitCode === 2 && error.code !== "INVALID_SETTINGS";
 
+/** The result of `work`, or its error if that `isRefusal`. */
+export function orRefusal<Result>(work: () => Result): Result | KedgeError {
+  try {
+    return work();
+  } catch (error) {
+    if (isRefusal(error)) return error;
+    throw error;
+  }
+}
+
 /** Something that needs the owner, as `status` and `doctor` report it. */
 export interface Problem {
   message: string;

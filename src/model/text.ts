@@ -42,9 +42,11 @@ export function spelledOut(text: string): string {
   return text.replace(INVISIBLE, (found) => `<U+${found.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`);
 }
 
+/** One UTF-16 unit, as JSON escapes it. */
+export const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
 /** JSON that loses nothing and is safe on a terminal. `JSON.stringify` alone lets C1 and bidi controls through. */
 export function visibleJson(value: unknown): string {
-  const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return JSON.stringify(value, null, 2).replace(INVISIBLE, (found) => found.split("").map(escapeUnit).join(""));
 }
 

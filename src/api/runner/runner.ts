@@ -8,7 +8,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { isSwitchedOff } from "../../model/switch.ts";
 import { KINDS } from "../../model/vocabulary.ts";
 import { detectClients, planInstall } from "../../setup/clients.ts";
-import { projectSettingsFile, writeSetting } from "../../store/home/index.ts";
+import { projectSettingsFile, writeSettings } from "../../store/home/index.ts";
 import { markAsRunner, opaqueId, PERSONAL_KINDS, writeMembership } from "../../store/sharing/index.ts";
 import { type HubAddress, HubClient, hubTokenOf, hubUrlOf, refuseUnencrypted } from "../../sync/client.ts";
 import { unsentChanges } from "../../sync/outgoing.ts";
@@ -59,8 +59,7 @@ async function enrol({ storePaths, unsentFolder, address: { token, ...address },
   markAsRunner(storePaths);
   // What a runner does not share is lost.
   const kinds = KINDS.filter((kind) => !PERSONAL_KINDS.includes(kind));
-  writeSetting(projectSettingsFile(storePaths), "share_kinds", kinds);
-  writeSetting(projectSettingsFile(storePaths), "share_captured", true);
+  writeSettings(projectSettingsFile(storePaths), { share_kinds: kinds, share_captured: true });
   const floor = public_key === pin.public_key ? pin.floor : undefined;
   await withEngine(storePaths, (engine) => withSyncState(engine, (syncState) => syncState.startOver(floor)));
 }

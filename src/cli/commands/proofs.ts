@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import { checkProof, proveStore } from "../../api/upkeep/prove.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { ConsolidateOptions, ProveInput, TrustedRoots } from "../../model/schemas/proof.ts";
-import { plural } from "../../model/text.ts";
+import { escapeUnit, plural } from "../../model/text.ts";
 import type { Consolidated } from "../../store/index.ts";
 import type { Invocation } from "../invocation.ts";
 import { decodeInput, dryRunOption, examples } from "../options.ts";
@@ -43,8 +43,6 @@ export function addConsolidate(program: Command, run: Invocation): void {
   examples(command, "kedge consolidate", "kedge consolidate --compact --dry-run");
 }
 
-const unicodeEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-
 export function addProve(program: Command, run: Invocation): void {
   const command = program
     .command("prove")
@@ -57,7 +55,7 @@ export function addProve(program: Command, run: Invocation): void {
       run.action(async (seq: number | undefined, options: ProveInput) => {
         const proof = await proveStore({ ...options, seq }, run.location);
         // In ASCII, no row can carry a control sequence to the terminal, or be changed by what guards against one.
-        const text = () => JSON.stringify(proof, null, 2).replace(/[^\n -~]/g, unicodeEscape);
+        const text = () => JSON.stringify(proof, null, 2).replace(/[^\n -~]/g, escapeUnit);
         return { fields: proof, text };
       }),
     );

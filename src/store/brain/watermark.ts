@@ -1,6 +1,6 @@
 import type { SegmentStamp } from "../../ledger/segments.ts";
 import type { Tip } from "../../ledger/tip.ts";
-import { systemCode } from "../../model/errors.ts";
+import { unlessSystemError } from "../../model/errors.ts";
 import { readState, writeState } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 
@@ -26,10 +26,6 @@ export function writeWatermark(storePaths: StorePaths, mark: Watermark): void {
 
 /** Spares the next append a walk that has just been made. `segments` were stamped before it, so a change since shows. */
 export function offerWatermark(storePaths: StorePaths, mark: Watermark): void {
-  try {
-    writeWatermark(storePaths, mark);
-  } catch (error) {
-    // Verifying must work where nothing can be written.
-    if (!systemCode(error)) throw error;
-  }
+  // Verifying must work where nothing can be written.
+  unlessSystemError(() => writeWatermark(storePaths, mark));
 }

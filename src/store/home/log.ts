@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { isoTime } from "../../model/dates.ts";
-import { systemCode, unlessSystemError } from "../../model/errors.ts";
+import { unlessSystemError } from "../../model/errors.ts";
 import type { Redactor } from "../../model/redaction/redact.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
@@ -37,15 +37,13 @@ export class Log {
 
   #write(level: LogEntry["level"], message: string): void {
     const text = shorten(oneLine(visible(this.#redact(message).text)), LINE_CHARS);
-    try {
+    // A full or read-only disk must not turn a note into a failure.
+    unlessSystemError(() => {
       mkdirSync(this.#folder, PRIVATE_FOLDER);
       const size = statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
       // On Windows a program that follows the log holds it, and that must cost neither a wait nor the note.
       if (size > FILE_BYTES) unlessSystemError(() => renameSync(this.file, `${this.file}.1`));
       appendFileSync(this.file, `${isoTime(Date.now())} ${level} ${text}\n`, PRIVATE_FILE);
-    } catch (error) {
-      // A full or read-only disk must not turn a note into a failure.
-      if (!systemCode(error)) throw error;
-    }
+    });
   }
 }

@@ -2,6 +2,7 @@
 
 import { accessSync, constants, lstatSync, readdirSync } from "node:fs";
 import { type ErrorCode, KedgeError, systemCode, toKedgeError } from "../../model/errors.ts";
+import { shellWord } from "../../model/text.ts";
 import { forPersonalStore, isPersonal, type StorePaths } from "./store-paths.ts";
 
 type Place = Pick<StorePaths, "home"> & Partial<StorePaths>;
@@ -45,8 +46,6 @@ function firstDenied(path: string, mode: number, depth: number): { path: string;
   return undefined;
 }
 
-const forShell = (path: string): string => (/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
-
 /** Looks at one store's files, or at the whole home if none is given, and at the `file` that an error named. */
 export function ownershipRefusal({ home, root, state, witness, keys }: Place, file?: string): KedgeError | undefined {
   const user = process.getuid?.();
@@ -65,7 +64,7 @@ export function ownershipRefusal({ home, root, state, witness, keys }: Place, fi
   return new KedgeError(
     "READ_ONLY",
     `${path} belongs to ${uid === 0 ? "root" : `the user with id ${uid}`}, so you cannot use it. Kedge was probably run as that user.`,
-    `If the files are yours, take them back with \`sudo chown -R ${user}:${process.getgid?.()} ${forShell(folder)}\`.`,
+    `If the files are yours, take them back with \`sudo chown -R ${user}:${process.getgid?.()} ${shellWord(folder)}\`.`,
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { appendFileSync, existsSync, fstatSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { systemCode } from "../../model/errors.ts";
+import { unlessSystemError } from "../../model/errors.ts";
 import type { UsageEvent } from "../../model/hub/messages.ts";
 import { MEMORY_ID, type Use } from "../../model/vocabulary.ts";
 import { withFile } from "../../platform/durable.ts";
@@ -39,10 +39,6 @@ export function spoolUse(
     .map(({ id, source }): UsageEvent => ({ event: opaqueId(id, use, source ?? now), id, use, session: ofSession }));
   // Each line begins with its break, so that one torn by a crash cannot take the next with it.
   const lines = events.map((event) => `\n${JSON.stringify(event)}`).join("");
-  try {
-    if (lines) append(join(folder, `${ofSession}.jsonl`), lines);
-  } catch (error) {
-    // Counts only guide, so a full or read-only disk must not fail what is being counted.
-    if (!systemCode(error)) throw error;
-  }
+  // Counts only guide, so a full or read-only disk must not fail what is being counted.
+  if (lines) unlessSystemError(() => append(join(folder, `${ofSession}.jsonl`), lines));
 }

@@ -2,7 +2,7 @@
 
 import type { Workspace } from "../../code/workspace.ts";
 import { findRow } from "../../ledger/lookup.ts";
-import { isRefusal, KedgeError } from "../../model/errors.ts";
+import { KedgeError, orRefusal } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { defaultTitle } from "../../model/text.ts";
 import { sha256Hex } from "../../platform/hash.ts";
@@ -26,16 +26,6 @@ interface Conversion extends BrainMemory {
   anchors: Anchor[];
   /** Whether the other tool's bytes may be kept as the revision before. */
   isKept: boolean;
-}
-
-/** A file that is refused stays a plain file. */
-function orRefusal<Result>(work: () => Result): Result | KedgeError {
-  try {
-    return work();
-  } catch (error) {
-    if (isRefusal(error)) return error;
-    throw error;
-  }
 }
 
 /** Reads the source, since a file with a secret was never copied. Only bytes that have their row's hash count. */
@@ -107,7 +97,10 @@ function planConversion(
   if (!file.live) memories.forget(id, "deleted before the store was adopted");
 }
 
-/** Returns the refusals by path. A converted file has an id, so after an interruption this goes on where it stopped. */
+/**
+ * Returns the refusals by path: those stay plain files. A converted file has an id, so after an interruption this goes
+ * on where it stopped.
+ */
 export async function convertFiles(
   engine: StoreEngine,
   workspace: Workspace,

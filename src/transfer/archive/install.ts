@@ -6,12 +6,10 @@ import { KedgeError } from "../../model/errors.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../platform/durable.ts";
 import type { StoreEngine } from "../../store/index.ts";
-import { beginInstall, isWritable, listFiles } from "../../store/maintenance.ts";
+import { beginInstall, isWritable, listFiles, REVISIONS_FILE } from "../../store/maintenance.ts";
 import { overridesRules } from "../carried-access-rules.ts";
 import { isDerived } from "../carried-files.ts";
 import type { Unpacked } from "./unpack.ts";
-
-const REVISIONS_FILE = "audit/revisions.sqlite";
 
 function fill(
   folder: string,

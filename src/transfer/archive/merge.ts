@@ -2,7 +2,7 @@
 
 import { findRow } from "../../ledger/lookup.ts";
 import type { Row } from "../../ledger/row.ts";
-import { isRefusal } from "../../model/errors.ts";
+import { isRefusal, orRefusal } from "../../model/errors.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
 import type { LeftOut } from "../../model/schemas/transfer.ts";
 import { plural } from "../../model/text.ts";
@@ -90,12 +90,8 @@ function planOtherFiles(target: StoreEngine, archive: Unpacked, plan: Plan, merg
     else if (!content || !row || outsideChangeTo(archive, file))
       leaveOut("It was missing or withheld in the archived store.");
     else {
-      try {
-        plan.attempt(() => plan.put(OWNER, path, content, marksOf(archive, row)));
-      } catch (error) {
-        if (!isRefusal(error)) throw error;
-        leaveOut(error.message);
-      }
+      const put = orRefusal(() => plan.attempt(() => plan.put(OWNER, path, content, marksOf(archive, row))));
+      if (typeof put !== "number") leaveOut(put.message);
     }
   }
 }

@@ -1,6 +1,6 @@
 // Whether a file holds nothing but what this store exported and still has, so that replacing it loses nothing.
 import { isDeepStrictEqual } from "node:util";
-import { isRefusal } from "../../model/errors.ts";
+import { KedgeError, orRefusal } from "../../model/errors.ts";
 import type { Memory, RememberRequest } from "../../model/schemas/memory.ts";
 import { fingerprintOf } from "../../store/home/index.ts";
 import { readHistory, Scrubber, type StoreEngine, verifiedMemory } from "../../store/index.ts";
@@ -16,15 +16,9 @@ const comparable = ({ title, body, tags }: Words): unknown[] => [title?.trim(), 
 function saysTheSame(engine: StoreEngine, memory: Memory | undefined, words: Words): boolean {
   if (!memory || memory.kind !== words.kind) return false;
   if (isDeepStrictEqual(comparable(memory), comparable(words))) return true;
-  try {
-    const scrub = new Scrubber(engine);
-    const { title = "", body, tags = [] } = words;
-    const inFile = scrub.words({ title, body, tags, anchors: [] });
-    return isDeepStrictEqual(comparable(scrub.words(memory)), comparable(inFile));
-  } catch (error) {
-    if (isRefusal(error)) return false;
-    throw error;
-  }
+  const { title = "", body, tags = [] } = words;
+  const redacted = (text: Parameters<Scrubber["words"]>[0]) => comparable(new Scrubber(engine).words(text));
+  return orRefusal(() => isDeepStrictEqual(redacted(memory), redacted({ title, body, tags, anchors: [] }))) === true;
 }
 
 function isHeld(engine: StoreEngine, id: string, { request }: Incoming): boolean {
@@ -33,15 +27,6 @@ function isHeld(engine: StoreEngine, id: string, { request }: Incoming): boolean
   // Replacing the file is how purged text is got out of it.
   if (entry.purged || saysTheSame(engine, verifiedMemory(engine, entry), request)) return true;
   return readHistory(engine, entry).some(({ memory }) => saysTheSame(engine, memory, request));
-}
-
-function tryRead({ read }: Item): ReturnType<Item["read"]> | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (isRefusal(error)) return undefined;
-    throw error;
-  }
 }
 
 /** Refuses a file that holds anything this store lacks. Returns the ids that the file holds. */
@@ -53,7 +38,8 @@ export async function checkReplaceable(
   const store = fingerprintOf(engine.storePaths.root);
   const ids: string[] = [];
   for await (const item of items) {
-    const found = tryRead(item);
+    const read = orRefusal(item.read);
+    const found = read instanceof KedgeError ? undefined : read;
     const source =
       found && ("retirement" in found ? found.retirement.source : "sourceInfo" in found ? found.sourceInfo : undefined);
     if (!found || !source?.id) throw wouldLose(path, `is not as an export leaves it (${item.at})`);

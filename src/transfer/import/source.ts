@@ -1,9 +1,11 @@
 // Wraps the file, folder or stream that is being imported, with the peeks at its start that formats recognise it by.
+
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
-import { type Fields, isFields } from "../../model/fields.ts";
+import type { Fields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { parseObject } from "../../platform/json-object.ts";
 import { decodeLines } from "../../platform/text.ts";
 import { realPath } from "../../store/home/index.ts";
 import { reading, startOf } from "../input-file.ts";
@@ -20,15 +22,6 @@ export interface Machine {
   home: string;
   /** The top of the work tree, if there is one. */
   top: string | undefined;
-}
-
-function objectIn(line: string): Fields[] {
-  try {
-    const value: unknown = JSON.parse(line);
-    return isFields(value) ? [value] : [];
-  } catch {
-    return [];
-  }
 }
 
 /** What is being imported: a folder, a file, or a stream, which is never looked at before it is read. */
@@ -90,7 +83,7 @@ export class Source {
     return this.head
       .trim()
       .split(/[\r\n]+/, SAMPLED_LINES)
-      .flatMap(objectIn);
+      .flatMap<Fields>((line) => parseObject<Fields>(line) ?? []);
   }
 
   /** The whole of a file, with line feeds. */
