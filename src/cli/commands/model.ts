@@ -46,9 +46,8 @@ export function addModel(program: Command, run: Invocation): void {
   model
     .command("install")
     .description("fetch the runtime and the model, for all projects")
-    .argument("[folder]", "the same as --from")
     .option("--from <folder>", "copy the model from here instead of Hugging Face")
-    .action(run.action((folder: string | undefined, { from }: { from?: string }) => install(run, from ?? folder)));
+    .action(run.action(({ from }: { from?: string }) => install(run, from)));
   model
     .command("index")
     .description("embed the memories that have no vector yet")
