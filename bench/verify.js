@@ -2,7 +2,7 @@ import assert from "node:assert";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { appendFrames } from "../dist/ledger/append.js";
-import { publishTip } from "../dist/ledger/published.js";
+import { publishTip } from "../dist/ledger/head.js";
 import { compactSegment, sealCurrent } from "../dist/ledger/rotate.js";
 import { sealRows } from "../dist/ledger/seal.js";
 import { EMPTY_TIP } from "../dist/ledger/tip.js";

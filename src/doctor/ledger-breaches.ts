@@ -1,8 +1,8 @@
 // The checks of a store's ledger: its chain and rows, and whether the witness, HEAD, peaks and tree heads match it.
 import { dirname } from "node:path";
 import { valueOrDamage } from "../ledger/damage.ts";
+import { readHead, readPeaks } from "../ledger/head.ts";
 import { pushLeaf } from "../ledger/merkle.ts";
-import { readHead, readPeaks } from "../ledger/published.ts";
 import { isMutation } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { KedgeError } from "../model/errors.ts";

@@ -1,8 +1,8 @@
 // Carries out a repair plan that the owner has approved, on one of Kedge's stores or on another tool's.
 import { mkdirSync, readdirSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { publishTip } from "../ledger/head.ts";
 import { toNs } from "../ledger/nanoseconds.ts";
-import { publishTip } from "../ledger/published.ts";
 import type { RowDraft } from "../ledger/row.ts";
 import { sealRows } from "../ledger/seal.ts";
 import { auditPath, CURRENT_SEGMENT } from "../ledger/segments.ts";

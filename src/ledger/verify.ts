@@ -2,7 +2,7 @@ import { KedgeError } from "../model/errors.ts";
 import { withFile } from "../platform/durable.ts";
 import { hasBrokenSeal } from "./compacted.ts";
 import { describeDamage, valueOrDamage } from "./damage.ts";
-import { readHead, readPeaks } from "./published.ts";
+import { readHead, readPeaks } from "./head.ts";
 import { auditPath, isCompacted, listSegments } from "./segments.ts";
 import type { Tip } from "./tip.ts";
 import { type Visit, walkLedger } from "./walk.ts";

@@ -23,8 +23,8 @@ import { treeOf } from "./check-page.ts";
 import { HubClient } from "./client.ts";
 import { applyDeferred, pull } from "./pull.ts";
 import { dueBatches, push } from "./push.ts";
+import { shipSpools } from "./send-usage.ts";
 import type { MemberInfo, SyncSession, SyncTally } from "./session.ts";
-import { shipSpools } from "./ship.ts";
 import { SyncState } from "./sync-state.ts";
 
 /** Each further round is only for changes that another machine overtook during the one before. */

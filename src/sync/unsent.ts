@@ -14,7 +14,7 @@ import { batchesOf } from "./batches.ts";
 import { treeOf } from "./check-page.ts";
 import type { HubClient } from "./client.ts";
 import { unsentIn } from "./outgoing.ts";
-import { filesIn, shipSpools, takeSpool } from "./ship.ts";
+import { filesIn, shipSpools, takeSpool } from "./send-usage.ts";
 import { type SyncState, withSyncState } from "./sync-state.ts";
 
 interface Pin {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { verifyStore } from "../../src/index.ts";
 import { appendFrames } from "../../src/ledger/append.ts";
-import { publishHead, publishTip } from "../../src/ledger/published.ts";
+import { publishHead, publishTip } from "../../src/ledger/head.ts";
 import { sealRows } from "../../src/ledger/seal.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
 import { sha256Hex } from "../../src/platform/hash.ts";

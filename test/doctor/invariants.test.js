@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { temporaryPath } from "../../src/doctor/file-breaches.ts";
 import { INVARIANTS } from "../../src/doctor/invariants.ts";
-import { publishTip } from "../../src/ledger/published.ts";
+import { publishTip } from "../../src/ledger/head.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
 import { sha256Hex } from "../../src/platform/hash.ts";
 import { compress } from "../../src/platform/zstd.ts";

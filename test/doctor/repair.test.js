@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { publishTip } from "../../src/ledger/published.ts";
+import { publishTip } from "../../src/ledger/head.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
 import { alter, appendForeign, fingerprint, refusalOf, rowsOf } from "../store/support.js";
 import { filesHolding, KEDGE_BIN, writeFiles } from "../support/sandbox.js";

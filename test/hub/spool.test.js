@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { statePath } from "../../src/store/home/state-files.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { spoolUse } from "../../src/store/sharing/usage-spool.ts";
-import { filesIn, shipSpools } from "../../src/sync/ship.ts";
+import { filesIn, shipSpools } from "../../src/sync/send-usage.ts";
 import { scratchDir } from "../support/sandbox.js";
 
 const [SHARED, PRIVATE] = ["mem-aaaaaaaaaa", "mem-bbbbbbbbbb"];

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { appendFrames } from "../../src/ledger/append.ts";
 import { crc32c } from "../../src/ledger/crc32c.ts";
-import { publishTip } from "../../src/ledger/published.ts";
+import { publishTip } from "../../src/ledger/head.ts";
 import { sealRows } from "../../src/ledger/seal.ts";
 import { EMPTY_TIP } from "../../src/ledger/tip.ts";
 import { scratchDir } from "../support/sandbox.js";

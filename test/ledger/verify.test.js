@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { publishTip, readHead, readPeaks } from "../../src/ledger/published.ts";
+import { publishTip, readHead, readPeaks } from "../../src/ledger/head.ts";
 import { EMPTY_TIP } from "../../src/ledger/tip.ts";
 import { verifyLedger } from "../../src/ledger/verify.ts";
 import { readFiles, scratchDir, writeFiles } from "../support/sandbox.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { verifyStore } from "../../src/index.ts";
-import { publishTip } from "../../src/ledger/published.ts";
+import { publishTip } from "../../src/ledger/head.ts";
 import { sealRows } from "../../src/ledger/seal.ts";
 import { listSegments } from "../../src/ledger/segments.ts";
 import { EMPTY_TIP } from "../../src/ledger/tip.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { openStore } from "../../src/index.ts";
 import { appendFrames } from "../../src/ledger/append.ts";
-import { publishTip } from "../../src/ledger/published.ts";
+import { publishTip } from "../../src/ledger/head.ts";
 import { parseRow } from "../../src/ledger/row.ts";
 import { sealRows } from "../../src/ledger/seal.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";

@@ -9,7 +9,7 @@ import { randomHex } from "../../platform/hash.ts";
 import { removeFile, removeTree } from "../../platform/os/held-files.ts";
 import { pointerFile, type StorePaths, storePathsOf, storesFolder } from "../../store/home/index.ts";
 import { ensureStore } from "../../store/maintenance.ts";
-import { filesIn } from "../../sync/ship.ts";
+import { filesIn } from "../../sync/send-usage.ts";
 import type { Environment } from "../locate.ts";
 
 /** Saved as JSON, and read by a later run, which may be of a later version. */

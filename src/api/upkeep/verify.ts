@@ -1,8 +1,8 @@
 // `verifyStore`: walks a ledger from its first row and checks its chain and tree heads, even while others write to it.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { readHead } from "../../ledger/head.ts";
 import { merkleRoot } from "../../ledger/merkle.ts";
-import { readHead } from "../../ledger/published.ts";
 import { listSegments, stampSegments } from "../../ledger/segments.ts";
 import { isReadOnlyFailure, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";

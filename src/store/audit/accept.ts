@@ -1,4 +1,4 @@
-import { publishTip } from "../../ledger/published.ts";
+import { publishTip } from "../../ledger/head.ts";
 import type { StoreEngine } from "../engine.ts";
 import { askForResync } from "../sharing/membership.ts";
 import { traceLedger } from "../write/install-ledger.ts";

@@ -1,6 +1,6 @@
 // Compares a changed ledger with its witness, to tell a crash or another tool's append from tampering.
 import { describeDamage } from "../../ledger/damage.ts";
-import { readHead } from "../../ledger/published.ts";
+import { readHead } from "../../ledger/head.ts";
 import { parseRow, type Row } from "../../ledger/row.ts";
 import { currentSize, sameSegments, stampSegments } from "../../ledger/segments.ts";
 import { walkLedger } from "../../ledger/walk.ts";

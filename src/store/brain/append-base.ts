@@ -1,4 +1,4 @@
-import { readHead } from "../../ledger/published.ts";
+import { readHead } from "../../ledger/head.ts";
 import { currentSize, type SegmentStamp, sameSegments, stampSegments } from "../../ledger/segments.ts";
 import type { Tip } from "../../ledger/tip.ts";
 import { walkLedger } from "../../ledger/walk.ts";

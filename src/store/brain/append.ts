@@ -2,8 +2,8 @@
 import { accessSync, constants, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { appendFrames, truncateCurrent } from "../../ledger/append.ts";
+import { publishHead, publishPeaks } from "../../ledger/head.ts";
 import { writeLease } from "../../ledger/lease.ts";
-import { publishHead, publishPeaks } from "../../ledger/published.ts";
 import type { RowDraft } from "../../ledger/row.ts";
 import { sealRows } from "../../ledger/seal.ts";
 import { auditPath, CURRENT_SEGMENT, currentSize, sameSegments, stampSegments } from "../../ledger/segments.ts";

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { canonicalJson } from "../../ledger/canonical.ts";
 import { parseExactJson } from "../../ledger/exact-json.ts";
-import { publishTip } from "../../ledger/published.ts";
+import { publishTip } from "../../ledger/head.ts";
 import { EMPTY_TIP } from "../../ledger/tip.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { isSystemFile } from "../../model/other-programs-files.ts";

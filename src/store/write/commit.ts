@@ -1,6 +1,6 @@
 import { appendFrames } from "../../ledger/append.ts";
+import { publishStaged, stageTip } from "../../ledger/head.ts";
 import { NS_PER_MS, toMs, toNs } from "../../ledger/nanoseconds.ts";
-import { publishStaged, stageTip } from "../../ledger/published.ts";
 import { sealRows } from "../../ledger/seal.ts";
 import { CURRENT_SEGMENT, currentSize } from "../../ledger/segments.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";

@@ -2,7 +2,7 @@
 
 import { lstatSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { publishTip } from "../../ledger/published.ts";
+import { publishTip } from "../../ledger/head.ts";
 import { type Visit, walkLedger } from "../../ledger/walk.ts";
 import { CAN_SYNC_FOLDERS, ifPresent, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
 import { removeTree, rename } from "../../platform/os/held-files.ts";

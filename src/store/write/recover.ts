@@ -1,6 +1,6 @@
 import { fsyncSync } from "node:fs";
 import { truncateCurrent } from "../../ledger/append.ts";
-import { publishTip } from "../../ledger/published.ts";
+import { publishTip } from "../../ledger/head.ts";
 import { auditPath, CURRENT_SEGMENT } from "../../ledger/segments.ts";
 import { withFile } from "../../platform/durable.ts";
 import { syncFiles } from "../../platform/sync-files.ts";

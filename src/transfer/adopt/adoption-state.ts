@@ -1,6 +1,6 @@
 // adoption.json, the state file that records where an adopted store came from and whether its adoption finished.
 
-import { readHead } from "../../ledger/published.ts";
+import { readHead } from "../../ledger/head.ts";
 import { walkLedger } from "../../ledger/walk.ts";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { readState, type StorePaths, writeState } from "../../store/home/index.ts";

@@ -3,7 +3,7 @@
 import { chmodSync, constants, copyFileSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { truncateCurrent } from "../../ledger/append.ts";
-import { publishTip } from "../../ledger/published.ts";
+import { publishTip } from "../../ledger/head.ts";
 import { auditPath, CURRENT_SEGMENT } from "../../ledger/segments.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
