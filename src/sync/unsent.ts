@@ -4,10 +4,12 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { TreeRoot } from "../ledger/proof.ts";
 import type { Change } from "../model/hub/messages.ts";
+import type { InputOf } from "../model/hub/routes.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
+import { parseObject } from "../platform/json-object.ts";
 import { removeFile } from "../platform/os/held-files.ts";
-import { statePath } from "../store/home/index.ts";
+import { readJson, statePath } from "../store/home/index.ts";
 import type { StoreEngine } from "../store/index.ts";
 import { readMembership, readSyncNote } from "../store/sharing/index.ts";
 import { batchesOf } from "./batches.ts";
@@ -24,7 +26,7 @@ interface Pin {
 
 export const pinFile = (folder: string): string => join(folder, "pin.json");
 
-export const readPin = (folder: string): Pin => JSON.parse(readIfPresent(pinFile(folder))?.toString() ?? "{}");
+export const readPin = (folder: string): Pin => readJson(pinFile(folder), "To trust the hub afresh, delete it.") ?? {};
 
 function keepPin(engine: StoreEngine, syncState: SyncState, folder: string): void {
   const floor = treeOf(syncState.marks);
@@ -77,7 +79,12 @@ export async function shipUnsent(
   const notes: string[] = [];
   for (const file of filesIn(join(folder, "outbox")).filter((path) => mayWrite && isForIt(path))) {
     const saved = readIfPresent(file);
-    const answer = saved && (await hub.call("changes", { changes: JSON.parse(saved.toString()) }));
+    const request = saved && parseObject<InputOf<"changes">>(`{"changes":${saved}}`);
+    if (saved && !request) {
+      notes.push(`${file} is damaged, so an earlier run's changes were not sent. Correct it, or delete it.`);
+      continue;
+    }
+    const answer = request && (await hub.call("changes", request));
     for (const { id, outcome, reason = "It has been changed since." } of answer?.results ?? []) {
       if (outcome === "behind" || outcome === "refused")
         notes.push(`An earlier run's change to ${id} was dropped. ${reason}`);

@@ -6,6 +6,7 @@ import { isReadOnlyFailure } from "../../model/errors.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
 import { randomHex } from "../../platform/hash.ts";
+import { readObject } from "../../platform/json-object.ts";
 import { removeFile, removeTree } from "../../platform/os/held-files.ts";
 import { pointerFile, type StorePaths, storePathsOf, storesFolder } from "../../store/home/index.ts";
 import { ensureStore } from "../../store/maintenance.ts";
@@ -76,9 +77,8 @@ export async function createTemporaryStore(
 /** The stores of runs that were killed. */
 export async function* orphans(home: string): AsyncIterable<TemporaryStore> {
   for (const file of filesIn(runsFolder(home)).filter((path) => path.endsWith(".json"))) {
-    const record = readIfPresent(file);
-    const orphan =
-      record && (await lockRun(home, basename(file, ".json"), JSON.parse(record.toString())).catch(() => {}));
+    const record = readObject<RunRecord>(file);
+    const orphan = record && (await lockRun(home, basename(file, ".json"), record).catch(() => {}));
     if (orphan) yield orphan;
   }
 }

@@ -13,6 +13,7 @@ export {
   type Pointer,
   pointerFile,
   type Range,
+  readJson,
   readPointer,
   writePointer,
 } from "./pointer.ts";

@@ -146,6 +146,26 @@ export function runners(hub) {
     expect(run(line, { KEDGE_HUB_URL })).toMatchObject(ran(expect.stringContaining("no answer in time")));
   });
 
+  test("a damaged file that an earlier run left is named, and only a damaged pin keeps the team's memories out", async () => {
+    const { box, run } = await createRunner();
+    const recall = [process.execPath, KEDGE_BIN, "recall", "invoices"];
+    run(["true"]);
+    const runners = join(box.kedgeHome, "runners");
+    const kept = join(
+      runners,
+      readdirSync(runners).find((name) => name !== "runs"),
+    );
+    writeFiles(runners, { "runs/0123456789abcdef.json": '{"left' });
+    writeFiles(kept, { "outbox/1-cut.json": '[{"op' });
+    expect(run(recall)).toMatchObject({
+      stdout: expect.stringContaining(FACT),
+      stderr: expect.stringContaining("1-cut.json is damaged"),
+    });
+
+    writeFiles(kept, { "pin.json": '{"pub' });
+    expect(run(["true"]).stderr).toMatch(/without memory.*pin\.json is not valid JSON.*delete it/);
+  });
+
   test("without the team's memories a check fails and says why, and other work goes on", async () => {
     const { run } = await createRunner();
     const check = [process.execPath, KEDGE_BIN, "check", "--diff", "main"];
