@@ -423,6 +423,16 @@ describe("into a store with rows of its own", () => {
   });
 });
 
+test("a restore into a store that has rows brings the archive's pins", () => {
+  const [from, to] = [createSandbox(), createSandbox()];
+  const { id } = from.json(["remember", "Staging is wiped every Monday.", "--pin"]);
+  to.json(["remember", "Releases are cut on Tuesdays."]);
+  const zip = join(from.root, "all.zip");
+  from.json(["export", "--full", zip]);
+  expect(to.json(["restore", zip, "--accept-integrity"]).mode).toBe("merged");
+  expect(to.json(["list", "--pinned"]).memories).toMatchObject([{ id }]);
+});
+
 test("a purge holds when an older archive takes the place of a lost store", async () => {
   const source = await storeWith("Herons wade.", `The buyer is ${PURGED_WORD}.`);
   const { storePaths, store, ids } = source;

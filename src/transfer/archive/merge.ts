@@ -8,7 +8,14 @@ import type { LeftOut } from "../../model/schemas/transfer.ts";
 import { plural } from "../../model/text.ts";
 import { OWNER } from "../../model/vocabulary.ts";
 import { idsPurgedHere } from "../../store/erasure/index.ts";
-import { EVERY_AGENT, type MemoryEntry, type Plan, rowsAbout, type StoreEngine } from "../../store/index.ts";
+import {
+  EVERY_AGENT,
+  type MemoryEntry,
+  type Plan,
+  planRestoredPins,
+  rowsAbout,
+  type StoreEngine,
+} from "../../store/index.ts";
 import { purgeMarker } from "../../store/maintenance.ts";
 import { mergeAccessRules, rulesLeftOut } from "./access-rules.ts";
 import { HistoryMerger, marksOf } from "./merge-history.ts";
@@ -151,6 +158,7 @@ export async function merge(
   }
   if (dryRun) return merged;
   await target.locked(async () => mergeAccessRules(...roots));
+  await write((plan) => planRestoredPins(target, archive.engine, plan));
   // Purge marks come last, as an erasure also deletes the unpacked archive.
   await write((plan) => planPurgeMarks(target, archive, plan));
   return merged;
