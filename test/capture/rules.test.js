@@ -118,7 +118,7 @@ test("a plain rule holds at once, the user is told, and the turn's end makes no 
   const asked = "Never use var. Tidy the cart.";
   const answer = session.hook(prompt(asked));
   const [{ id }] = memoriesOf(box, "preference");
-  expect(messageOf(answer)).toBe(`Kedge kept a rule: "Never use var.". To drop it: kedge forget ${id}`);
+  expect(messageOf(answer)).toBe(`Kedge kept a rule: "Never use var." To drop it: kedge forget ${id}`);
   expect(rulesIn(session.hook({ hook_event_name: "SubagentStart", agent_id: "a" }).context)).toEqual([
     "Never use var.",
   ]);

@@ -55,7 +55,7 @@ test.each([200, 700])("of %i rules, the agent and the user are told how many did
     expect(answer.context).toContain(`${count - length} rules did not fit`);
     expect(messageOf(answer)).toEqual(event.agent_id ? undefined : expect.stringContaining(`${count - length} rules`));
   }
-  const [, rule, id] = /^[^\n]*such as "(.*)"\. To put it first: kedge pin (\S+)$/.exec(messageOf(box.hook(start())));
+  const [, rule, id] = /^[^\n]*such as "(.*)" To put it first: kedge pin (\S+)$/.exec(messageOf(box.hook(start())));
   box.json(["pin", id]);
   const pinned = box.hook(start());
   expect(rulesIn(pinned.context)).toContain(rule);

@@ -8,7 +8,7 @@ import { type MemoryEntry, recordedMemory } from "../../store/index.ts";
 import { renderContext, ruleLine } from "../inject/context.ts";
 import { defuse, entryLine } from "../inject/fence.ts";
 import type { Shown } from "../inject/shown.ts";
-import { quoted } from "../rules/notices.ts";
+import { ended, quoted } from "../rules/notices.ts";
 import { matchersOf, type RuleStore } from "../rules/rule-store.ts";
 import { countGuarded, type GuardCounts } from "./counts.ts";
 import type { Effects } from "./match.ts";
@@ -80,7 +80,7 @@ function wordStop(first: Met, offers: [Offer, ...Offer[]]): Stop {
   const rules = renderContext({ rules: linesOf(true), data: linesOf(false), notes: [blocks(first) ? ALWAYS : ONCE] });
   return {
     reason: `Kedge stopped this call before it ran: the user has a guard on ${defuse(what)}.\n${rules}`,
-    message: `Kedge stopped a call${blocks(first) ? "" : " once"} for the rule ${quoted(offers[0].text)}. To lift its guard: kedge edit ${first.entry.id} --no-guard`,
+    message: `Kedge stopped a call${blocks(first) ? "" : " once"} for the rule ${ended(quoted(offers[0].text))} To lift its guard: kedge edit ${first.entry.id} --no-guard`,
   };
 }
 

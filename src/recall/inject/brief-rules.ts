@@ -4,7 +4,7 @@ import { agentWordingOf } from "../../model/rules.ts";
 import { oneLine, plural, shorten } from "../../model/text.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { ruleTerms, suspectedConflicts } from "../rules/conflicts.ts";
-import { isNews, quoted } from "../rules/notices.ts";
+import { ended, isNews, quoted } from "../rules/notices.ts";
 import { type UsersRule, type UsersRules, usersRules } from "../rules/users-rules.ts";
 import { conflictNotes, reviewCommand, withoutRepeats } from "./both-stores.ts";
 import { bytesOf, type Context, joinContexts, ruleLine } from "./context.ts";
@@ -50,7 +50,7 @@ function unfitWords(count: number, first: UsersRule | undefined): Context {
   if (count === 0) return {};
   const start = `Kedge: ${plural(count, "rule")} did not fit in this briefing`;
   const named =
-    first && `${count > 1 ? ", such as" : ":"} ${quoted(first.text)}. To put it first: kedge pin ${first.id}`;
+    first && `${count > 1 ? ", such as" : ":"} ${ended(quoted(first.text))} To put it first: kedge pin ${first.id}`;
   return {
     notes: [`${start}: \`${ALL_RULES} --json\` has them all.`],
     messages: [start + (named ?? `. To make room, forget some: ${ALL_RULES}`)],

@@ -18,9 +18,10 @@ const REFUSALS = {
 export type RuleNews = "kept" | "replaced" | "retired" | "rewound" | "elsewhere" | "forgotten";
 
 const WORDS: Record<RuleNews, (rule: string, id: string, other: string) => string> = {
-  kept: (rule, id) => `Kedge kept a rule: ${rule}. To drop it: kedge forget ${id}`,
-  replaced: (rule, id, other) => `Kedge replaced the rule ${rule} with ${other}. To bring it back: kedge undo ${id}`,
-  retired: (rule, id) => `Kedge retired the rule ${rule}. To bring it back: kedge undo ${id}`,
+  kept: (rule, id) => `Kedge kept a rule: ${ended(rule)} To drop it: kedge forget ${id}`,
+  replaced: (rule, id, other) =>
+    `Kedge replaced the rule ${rule} with ${ended(other)} To bring it back: kedge undo ${id}`,
+  retired: (rule, id) => `Kedge retired the rule ${ended(rule)} To bring it back: kedge undo ${id}`,
   rewound: (rule, id) => `Kedge dropped the rule ${rule}, as its turn was rewound. To bring it back: kedge undo ${id}`,
   elsewhere: (rule, id) =>
     `Kedge dropped the rule ${rule} here, as its turn worked in another repository. To bring it back: kedge undo ${id}`,
@@ -29,6 +30,9 @@ const WORDS: Record<RuleNews, (rule: string, id: string, other: string) => strin
 
 /** A rule's words, as a message to the user gives them. */
 export const quoted = (rule: string): string => `"${shorten(oneLine(visible(rule)), RULE_CHARS)}"`;
+
+/** Adds a full stop, unless the text ends in a quotation that has one. */
+export const ended = (text: string): string => (/[.!?…]"$/.test(text) ? text : `${text}.`);
 
 export function queueNotice(state: Database, news: RuleNews, id: string): void {
   state.run(QUEUE, id, news);
