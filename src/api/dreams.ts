@@ -30,6 +30,14 @@ export interface DreamReport extends Dreamt {
   states: Record<string, ProposalState>;
 }
 
+export interface DreamSummary {
+  dream_id: string;
+  finished_at: string;
+  /** How many of its proposals are in force, and how many were undone. */
+  applied: number;
+  undone: number;
+}
+
 function sourcesOf(request: Request, project: Project): Sources {
   const { engine, workspace } = request;
   const judged = new Map<string | undefined, Promise<Map<number, Verdict>>>();
@@ -80,6 +88,21 @@ export class Dreams {
       if (!dryRun) request.usage.readCommits();
       return dream(sourcesOf(request, this.#project), request.caller.agent ?? OWNER, limits, dryRun);
     }, options);
+  }
+
+  /** Every finished dream, newest first. One whose file is gone is listed too, since it can still be undone. */
+  async list(): Promise<DreamSummary[]> {
+    return this.#call(({ engine }) =>
+      engine.read(() => {
+        const { dreams } = engine.catalog;
+        const summaries = dreams.all().map(({ dream_id, at_ms }) => {
+          const states = [...dreams.appliedProposals(dream_id).values()];
+          const undone = states.filter((state) => state === "undone").length;
+          return { dream_id, finished_at: isoTime(at_ms), applied: states.length - undone, undone };
+        });
+        return summaries.reverse();
+      }),
+    );
   }
 
   /** A finished dream, and what has become of each of its proposals. */

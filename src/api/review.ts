@@ -1,13 +1,14 @@
 // `store.review()`: the owner's API to find, preview and resolve changes that were made to files outside Kedge.
 import { KedgeError, refuseIfCancelled } from "../model/errors.ts";
 import type { Anchor } from "../model/schemas/memory.ts";
-import type { ChangeListInput, ResolveInput, ScanInput } from "../model/schemas/review.ts";
+import type { ChangeListInput, ResolveInput, RestoreInput, ScanInput } from "../model/schemas/review.ts";
 import * as schemas from "../model/schemas/review.ts";
 import { validate } from "../model/schemas/validate.ts";
 import { hasOwnTitle } from "../model/text.ts";
-import { type ChangeList, findChange, listChanges } from "../review/outside-changes.ts";
+import { type ChangeList, findChange, listChanges, type OutsideChange } from "../review/outside-changes.ts";
 import { inspectChange, type Preview } from "../review/preview.ts";
 import { chosenValues, earlierAnswer, inspectAsPreviewed, planResolution, type Resolved } from "../review/resolve.ts";
+import { type Restored, releaseIdentical, restore } from "../review/restore.ts";
 import { capture, describeFinding, type Permit, type Scanned, scanPage } from "../review/scan.ts";
 import { Watcher, type WatchTimes } from "../review/watcher.ts";
 import { takeRole } from "../store/home/index.ts";
@@ -57,11 +58,15 @@ export class Review {
     this.#run = run;
   }
 
-  /** Compares one page of files with the ledger. With `capture`, it quarantines those that differ. */
+  /**
+   * Compares one page of files with the ledger. With `capture`, it quarantines those that differ. A quarantined file
+   * that has the recorded bytes again is released.
+   */
   async scan(input: ScanInput = {}, options: ReviewOptions = {}): Promise<Scanned> {
     const { capture: isCapture, ...wanted } = validate(schemas.scanSchema, input);
     this.#permit(options, { action: "scan" });
     return this.#run(async ({ engine }) => {
+      if (!options.dryRun && !wanted.cursor) await releaseIdentical(engine, options.signal);
       const { findings, ...page } = await scanPage(engine, wanted, options.signal);
       if (!isCapture) return { changes: findings.map((finding) => describeFinding(engine, finding)), ...page };
       const { changes, unavailable } = await capture(engine, findings, this.#permitCapture(options), options);
@@ -91,8 +96,8 @@ export class Review {
   /** Does exactly what was previewed under `digest`, or refuses. */
   async resolve(input: ResolveInput, options: ReviewOptions = {}): Promise<Resolved> {
     const wanted = validate(schemas.resolveSchema, input);
-    const { change_id, adopt, restore } = wanted;
-    const action = adopt ? "adopt" : restore ? "restore" : "discard";
+    const { change_id, adopt } = wanted;
+    const action = adopt ? "adopt" : wanted.restore ? "restore" : "discard";
     this.#permit(options);
     return this.#run(async (request) => {
       const { engine, caller } = request;
@@ -105,6 +110,14 @@ export class Review {
         return resolved;
       }, options);
     }, options);
+  }
+
+  /** Puts the recorded bytes back, in quarantine or not. What they replace is kept, so it needs no preview. */
+  async restore(input: RestoreInput, options: ReviewOptions = {}): Promise<Restored> {
+    const wanted = validate(schemas.restoreSchema, input);
+    this.#permit(options, { action: "scan" });
+    const permit = ({ change_id, id }: OutsideChange) => this.#permit(options, { action: "restore", change_id, id });
+    return this.#run(({ engine }) => restore(engine, wanted, permit, options), options);
   }
 
   /** Captures outside changes as they are made, until it is closed. A store has one watcher at most. */

@@ -228,7 +228,7 @@ export const INVARIANTS: readonly Invariant[] = [
     id: "files-match-ledger",
     level: "error",
     explanation: "Every file is as the ledger last recorded it, and every memory file has a row.",
-    remedy: "Run `kedge review scan --capture`, restore the file from a backup, or move it out of the store.",
+    remedy: "See the changes with `kedge review`. `kedge review restore --all` puts the recorded files back.",
     needs: "rest",
     find: files.filesOffLedger,
   },

@@ -26,7 +26,7 @@ export function planDreamUndo(memories: MemoryPlan, id: string): DreamUndone {
   const { engine, plan, actor } = memories;
   const proposals = engine.catalog.dreams.proposalsInForce(id);
   if (proposals.length === 0) {
-    throw new KedgeError("NOT_FOUND", `Nothing that ${id} applied is in force.`, "See `kedge dream show`.");
+    throw new KedgeError("NOT_FOUND", `Nothing that ${id} applied is in force.`, "See `kedge dream list`.");
   }
   const changed: string[] = [];
   for (const { dream_id, proposal_id, paths } of proposals) {

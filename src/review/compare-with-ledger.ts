@@ -11,13 +11,15 @@ export interface Finding {
   change_id: string;
   path: string;
   reason: ChangeReason;
-  /** Null where there are no bytes to read. */
   hash: string | null;
   /** Undefined for a new file. */
   recorded: KnownFile | undefined;
   /** Whether there is something of the store's own to move into quarantine. */
   isDetachable: boolean;
 }
+
+/** Null where there are no bytes to read. */
+export const hashOf = (found: Found): string | null => (found instanceof Buffer ? sha256Hex(found) : null);
 
 const isPurged = ({ catalog }: StoreEngine, { id }: KnownFile): boolean => !!id && !!catalog.memoryById(id)?.purged;
 
@@ -37,7 +39,7 @@ export function compareWithLedger(
 ): Finding | undefined {
   const { root } = engine.storePaths;
   const found = readStoreFile(root, path);
-  const hash = found && found !== IRREGULAR ? sha256Hex(found) : null;
+  const hash = hashOf(found);
   const isIntact = hash === entry?.hash;
   if (isIntact && entry.foreign_seq === null) return undefined;
   // A purged memory has no text to go back to, so whatever lies at its path counts as a new file.

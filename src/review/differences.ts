@@ -4,26 +4,22 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { editSchema, type Memory } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
-import { defaultTitle, hasOwnTitle, oneLine, plural, shorten, spelledOut } from "../model/text.ts";
+import { defaultTitle, hasOwnTitle, oneLine, shorten, spelledOut } from "../model/text.ts";
 import { ADOPTABLE_FIELDS, type AdoptableField } from "../model/vocabulary.ts";
 import { Scrubber, type StoreEngine } from "../store/index.ts";
 import { renderMemory } from "../store/maintenance.ts";
 import { type Fields, type OutsideFile, parseOutsideFile } from "./outside-file.ts";
 
-const CONTEXT_CHARS = 200;
 const MOST_OTHER_FIELDS = 30;
-const TOO_MUCH = `It changes more than ${plural(LIMITS.adoptChars, "character")}. Make a change that large with \`kedge edit\`.`;
-
 const RULE_PART = "Only `kedge edit` sets the paths or guard of a rule.";
 
 export interface FieldDifference {
   field: AdoptableField;
-  /** Redacted, and with invisible characters spelled out. A long text is cut down to the part that changed. */
+  /** Redacted, and with invisible characters spelled out. */
   before: string;
   after: string;
+  /** Only the start of `after` is given, since it is too long to be saved. */
   truncated: boolean;
-  /** The UTF-16 units of new text, from the first that differs to the last. */
-  changed_units: number;
   adoptable: boolean;
 }
 
@@ -46,28 +42,6 @@ export interface Comparison {
 
 const textOf = (value: AdoptableValues[AdoptableField] = ""): string =>
   Array.isArray(value) ? value.join(", ") : value.trimEnd();
-
-/** Shows all that would be adopted, however long the text around it. */
-function differenceOf(
-  field: AdoptableField,
-  before: string,
-  after: string,
-  limit: number,
-): Omit<FieldDifference, "adoptable"> {
-  const shorter = Math.min(before.length, after.length);
-  let [start, end] = [0, 0];
-  while (start < shorter && before[start] === after[start]) start++;
-  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
-  const changed_units = after.length - start - end;
-  const truncated = Math.max(before.length, after.length) > limit;
-  const excerpt = (text: string): string => {
-    const from = Math.max(start - CONTEXT_CHARS, 0);
-    const to = Math.min(text.length - end, start + limit) + CONTEXT_CHARS;
-    return `${from > 0 ? "…" : ""}${text.slice(from, to).toWellFormed()}${to < text.length ? "…" : ""}`;
-  };
-  const shown = (text: string): string => spelledOut(truncated ? excerpt(text) : text);
-  return { field, before: shown(before), after: shown(after), truncated, changed_units };
-}
 
 /** What the file says of each field. Without front matter it says nothing of a title or tags. */
 function givenIn({ body, fields }: OutsideFile): Record<AdoptableField, unknown> {
@@ -99,8 +73,6 @@ export function compare(engine: StoreEngine, file: OutsideFile, head: Memory | u
   // The memory is rendered and parsed as the file was, so that only what a person changed differs.
   const recorded = head && parseOutsideFile(renderMemory(head));
   const [was, given] = [recorded && givenIn(recorded), givenIn(file)];
-  // `kedge edit` cannot take the rest of a new memory, so a body that could be saved is shown and adopted whole.
-  const limit = head ? LIMITS.adoptChars : LIMITS.bodyBytes;
   const comparison: Comparison = { differences: [], not_adoptable: [], values: {}, implied_title: null };
   for (const field of ADOPTABLE_FIELDS) {
     if (given[field] === undefined || isDeepStrictEqual(given[field], was?.[field])) continue;
@@ -112,16 +84,17 @@ export function compare(engine: StoreEngine, file: OutsideFile, head: Memory | u
       if (!(error instanceof KedgeError)) throw error;
       reason = error.message;
     }
-    const raw = typeof given[field] === "string" ? given[field] : JSON.stringify(given[field]);
-    const difference = differenceOf(
-      field,
-      clean(textOf(head?.[field])),
-      value ? textOf(value[field]) : clean(raw),
-      limit,
-    );
     if (value && isDeepStrictEqual(value[field], head?.[field] ?? [])) continue;
-    if (difference.changed_units > limit) reason ??= TOO_MUCH;
-    comparison.differences.push({ ...difference, adoptable: !reason });
+    const raw = typeof given[field] === "string" ? given[field] : JSON.stringify(given[field]);
+    const after = value ? textOf(value[field]) : clean(raw);
+    const truncated = !value && after.length > LIMITS.bodyBytes;
+    comparison.differences.push({
+      field,
+      before: spelledOut(clean(textOf(head?.[field]))),
+      after: spelledOut(truncated ? shorten(after, LIMITS.bodyBytes) : after),
+      truncated,
+      adoptable: !reason,
+    });
     if (reason) comparison.not_adoptable.push({ field, reason });
     else Object.assign(comparison.values, value);
   }

@@ -73,7 +73,7 @@ function memoryFilesIn(
 
 export function readPage({ storePaths, catalog }: StoreEngine, range: Range): Page {
   const { within, after, limit } = range;
-  const recorded = catalog.files.range({ after, from: within, to: within + LAST }, limit + 1);
+  const recorded = catalog.files.range({ after, from: within, to: within + LAST }, Math.min(limit + 1, 2 ** 31));
   const until = recorded[limit]?.path ?? LAST;
   const unavailable: UnavailableFile[] = [];
   const all = new Map<string, KnownFile | undefined>(recorded.map((entry) => [entry.path, entry]));

@@ -7,6 +7,7 @@ import type { Kind } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import { capturedPath, EVERY_AGENT, isRestricted, readStoreFile, type StoreEngine } from "../store/index.ts";
 import { type FileEntry, type Found, IRREGULAR, type ReviewEntry, secretsInFile } from "../store/maintenance.ts";
+import { hashOf } from "./compare-with-ledger.ts";
 import { type AdoptableValues, type Comparison, compare } from "./differences.ts";
 import { describeChange, findChange, type OutsideChange } from "./outside-changes.ts";
 import { parseOutsideFile } from "./outside-file.ts";
@@ -27,7 +28,7 @@ export interface RestoreCandidate {
 
 export interface Preview extends Omit<Comparison, "values"> {
   change: OutsideChange;
-  /** A hash of all that is shown here, and of the bytes, the head and the change behind it. */
+  /** A hash of what is shown here, and of the bytes, the head and the change behind it. */
   digest: string;
   restore_candidates: RestoreCandidate[];
   /** The kind of the memory that a new file would become. */
@@ -38,7 +39,7 @@ export interface Preview extends Omit<Comparison, "values"> {
   discardable: boolean;
   /** Whether the file was written to after it was captured. The differences are those of its bytes now. */
   written_since: boolean;
-  /** Why it cannot be resolved at all, if it cannot. */
+  /** Why `resolve` would refuse it, if it would. `restore` still works. */
   conflict: string | null;
   /** The kinds of secret in the captured file. One that holds any is erased once the change is resolved. */
   redacted: string[];
@@ -64,8 +65,6 @@ function recordedRuleParts(
   if (head) return { paths: head.paths, guard: head.guard };
   return { paths: rules.scopes(EVERY_AGENT).find(isIts)?.paths, guard: rules.guards(EVERY_AGENT).find(isIts)?.guard };
 }
-
-const hashOf = (found: Found): string | null => (found && found !== IRREGULAR ? sha256Hex(found) : (found ?? null));
 
 const refusing = (reason: string): Comparison => ({
   differences: [],
@@ -99,21 +98,12 @@ function candidateOf(
   return { revision: hash, seq, at, is_head: isHead, title: redact(memory?.title ?? "").text, body };
 }
 
-const secretsIn = ({ redact }: StoreEngine, found: Found): string[] =>
+export const secretsIn = ({ redact }: StoreEngine, found: Found): string[] =>
   found instanceof Buffer ? secretsInFile(redact, found) : [];
 
-function readCaptured({ storePaths: { root } }: StoreEngine, changeId: string): Found {
+export function readCaptured({ storePaths: { root } }: StoreEngine, changeId: string): Found {
   const path = capturedPath(root, changeId);
   return path === undefined ? undefined : readStoreFile(root, path);
-}
-
-/** The ids of earlier captures of the same file that hold a secret. No resolution of their own will erase them. */
-export function supersededSecrets(engine: StoreEngine, { source }: ReviewEntry): string[] {
-  return engine.catalog.reviews
-    .bySource(source)
-    .filter(({ status }) => status === "superseded")
-    .map(({ change_id }) => change_id)
-    .filter((changeId) => secretsIn(engine, readCaptured(engine, changeId)).length > 0);
 }
 
 function refuseIfClosed({ change_id, status }: ReviewEntry): void {
@@ -133,7 +123,7 @@ export function inspectChange(engine: StoreEngine, changeId: string): InspectedC
   const head = revisions.find(({ isHead }) => isHead);
   const { values, ...comparison } = compareCaptured(engine, found, file, head);
   const ruleParts = recordedRuleParts(engine, entry.id, head?.memory);
-  const atTarget = file ? hashOf(readStoreFile(root, file.path)) : null;
+  const atTarget = file && readStoreFile(root, file.path);
   const shown = {
     change: describeChange(engine, entry),
     ...comparison,
@@ -142,9 +132,10 @@ export function inspectChange(engine: StoreEngine, changeId: string): InspectedC
     rule_parts: describeRuleParts(ruleParts).map((sentence) => engine.redact(sentence).text),
     discardable: !file || (!file.id && revisions.length === 0),
     written_since: found instanceof Buffer && hashOf(found) !== entry.hash,
-    conflict: atTarget && atTarget !== file?.hash ? "Another file has been put in its place since." : null,
     redacted: secretsIn(engine, found),
   };
   const digest = sha256Hex(JSON.stringify([shown, values, hashOf(found), file?.seq, file?.live, file?.foreign_seq]));
-  return { preview: { ...shown, digest }, entry, file, values, revisions, ruleParts };
+  // The conflict is no part of the digest, so a preview still holds once the other file has been moved away.
+  const conflict = atTarget && hashOf(atTarget) !== file?.hash ? "Another file has been put in its place since." : null;
+  return { preview: { ...shown, conflict, digest }, entry, file, values, revisions, ruleParts };
 }

@@ -1,10 +1,9 @@
 // Plans the owner's decision on a quarantined change: adopt its fields, restore a revision, or discard the file.
+import type { Json } from "../ledger/canonical.ts";
 import type { Caller } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
-import { LIMITS } from "../model/limits.ts";
 import type { Anchor, Memory } from "../model/schemas/memory.ts";
 import type { ResolveInput } from "../model/schemas/review.ts";
-import { plural } from "../model/text.ts";
 import { type AdoptableField, OWNER } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import {
@@ -17,10 +16,9 @@ import {
   rowsAbout,
   type StoreEngine,
 } from "../store/index.ts";
-import { type FileEntry, folderOf, NO_ROW, RESOLVE_OP } from "../store/maintenance.ts";
+import { type FileEntry, folderOf, NO_ROW, RESOLVE_OP, type ReviewEntry } from "../store/maintenance.ts";
 import type { AdoptableValues } from "./differences.ts";
-import { type InspectedChange, inspectChange, supersededSecrets } from "./preview.ts";
-import type { Restorable } from "./restorable.ts";
+import { type InspectedChange, inspectChange, readCaptured, secretsIn } from "./preview.ts";
 
 export interface Resolved {
   change_id: string;
@@ -50,12 +48,15 @@ export function earlierAnswer({ catalog }: StoreEngine, input: ResolveInput): Re
   return { change_id, id, outcome: status as Resolved["outcome"], seq: resolved_seq as number, replayed: true };
 }
 
+export const conflictRemedy = (changeId: string): string =>
+  `Capture it too, with \`kedge review scan --capture\`, or drop both with \`kedge review restore ${changeId}\`.`;
+
 /** Inspects the change again, and refuses it unless it is as it was previewed. */
 export function inspectAsPreviewed(engine: StoreEngine, { change_id, digest }: ResolveInput): InspectedChange {
   const inspected = inspectChange(engine, change_id);
   const { conflict } = inspected.preview;
   if (conflict) {
-    const remedy = "It was kept. Capture it too, with `kedge review scan --capture`, or move it away.";
+    const remedy = `It was kept. ${conflictRemedy(change_id)}`;
     throw new KedgeError("CONFLICT", `${change_id} cannot be resolved. ${conflict}`, remedy);
   }
   if (inspected.preview.digest === digest) return inspected;
@@ -75,10 +76,6 @@ export function chosenValues({ preview, values, file }: InspectedChange, fields:
   if (chosen.length === 0) throw new KedgeError("INVALID_INPUT", "None of those fields was changed.", remedy);
   if (!file && !chosen.some(({ field }) => field === "body")) {
     throw new KedgeError("INVALID_INPUT", "A new memory needs a body.", "Adopt the body too.");
-  }
-  if (file && chosen.reduce((sum, { changed_units }) => sum + changed_units, 0) > LIMITS.adoptChars) {
-    const message = `Together those fields change more than ${plural(LIMITS.adoptChars, "character")}.`;
-    throw new KedgeError("TOO_LARGE", message, "Adopt fewer, and change the rest with `kedge edit`.");
   }
   return Object.fromEntries(chosen.map(({ field }) => [field, values[field]]));
 }
@@ -103,15 +100,39 @@ function planEarlier(memories: MemoryPlan, file: FileEntry, earlier: Memory, res
   memories.revise(current, {}, { undoes: NO_ROW, restored_from });
 }
 
-function planRestore(memories: MemoryPlan, file: FileEntry, revision: Restorable, change_id: string): void {
-  const { plan } = memories;
-  const stored = file.id ? parseMemory(revision.content) : undefined;
-  const marks = { undoes: NO_ROW, change_id, ...(stored && { id: stored.id }) };
-  const extra = { ...marks, kind: stored?.kind ?? "unknown", ...(stored && { rev: stored.rev }) };
-  if (revision.isHead || !revision.memory) plan.put(OWNER, file.path, revision.content, extra, stored);
-  else planEarlier(memories, file, revision.memory, revision.hash);
-  // Putting the file back must not bring back what was forgotten.
-  if (!file.live) plan.tombstone(OWNER, file.path, "", marks);
+/** Writing the file again must not bring back what was forgotten. */
+function keepForgotten(plan: Plan, { live, path, id }: FileEntry, change_id: string | undefined): void {
+  if (!live) plan.tombstone(OWNER, path, "", { undoes: NO_ROW, ...(change_id && { change_id }), ...(id && { id }) });
+}
+
+/** Writes the recorded bytes again. The memory keeps its revision, and its changes can be undone as before. */
+export function planPutBack(plan: Plan, file: FileEntry, content: Buffer, change_id: string | undefined): void {
+  const stored = file.id ? parseMemory(content) : undefined;
+  const labels: Record<string, Json> = stored
+    ? { id: stored.id, kind: stored.kind, rev: stored.rev }
+    : { kind: "unknown" };
+  plan.put(OWNER, file.path, content, { undoes: NO_ROW, ...(change_id && { change_id }), ...labels }, stored);
+  keepForgotten(plan, file, change_id);
+}
+
+/**
+ * Adds the row that closes a change, and returns its seq. A capture that holds a secret is erased, as are those that it
+ * superseded, which get no resolution of their own.
+ */
+export function planClosing(
+  engine: StoreEngine,
+  plan: Plan,
+  { change_id, source }: ReviewEntry,
+  fields: Pick<Resolved, "id" | "outcome"> & Record<string, Json>,
+): number {
+  for (const one of engine.catalog.reviews.bySource(source)) {
+    const isOwn = one.change_id === change_id;
+    if (!isOwn && one.status !== "superseded") continue;
+    if ((isOwn && fields.outcome === "discarded") || secretsIn(engine, readCaptured(engine, one.change_id)).length > 0)
+      plan.quarantine.erase.push(one.change_id);
+  }
+  const extra = { change_id, ...fields };
+  return plan.record({ actor: OWNER, op: RESOLVE_OP, path: folderOf(change_id), content_sha256: "", extra });
 }
 
 function noSuchRevision({ entry, revisions }: InspectedChange): KedgeError {
@@ -133,7 +154,7 @@ export function planResolution(
 ): Resolved {
   const earlier = earlierAnswer(engine, input);
   if (earlier) return earlier;
-  const { change_id, adopt, restore, discard } = input;
+  const { change_id, adopt, restore } = input;
   const inspected = inspectAsPreviewed(engine, input);
   const { entry, file, revisions, preview } = inspected;
   if (file) plan.released.add(file.path);
@@ -143,16 +164,16 @@ export function planResolution(
   else if (restore) {
     const revision = revisions.find(({ hash }) => hash === restore);
     if (!file || !revision) throw noSuchRevision(inspected);
-    // Going back to earlier words must not lift a guard, or bring an old one back.
-    const memory = revision.memory && { ...revision.memory, ...inspected.ruleParts };
-    planRestore(memories, file, { ...revision, memory }, change_id);
+    if (revision.isHead) planPutBack(plan, file, revision.content, change_id);
+    else {
+      // Going back to earlier words must not lift a guard, or bring an old one back.
+      planEarlier(memories, file, { ...(revision.memory as Memory), ...inspected.ruleParts }, revision.hash);
+      keepForgotten(plan, file, change_id);
+    }
   } else if (!preview.discardable) {
     throw new KedgeError("INVALID_INPUT", "Only a new file can be discarded.", "Restore a revision instead.");
   } else if (file?.live) plan.tombstone(OWNER, file.path, "", { change_id });
-  if (discard || preview.redacted.length > 0) plan.quarantine.erase.push(change_id);
-  plan.quarantine.erase.push(...supersededSecrets(engine, entry));
   const outcome = adopt ? "adopted" : restore ? "restored" : "discarded";
-  const extra = { change_id, id, outcome, digest: input.digest, ...hashesOf(input) };
-  const seq = plan.record({ actor: OWNER, op: RESOLVE_OP, path: folderOf(change_id), content_sha256: "", extra });
+  const seq = planClosing(engine, plan, entry, { id, outcome, digest: input.digest, ...hashesOf(input) });
   return { change_id, id, outcome, seq, replayed: false };
 }

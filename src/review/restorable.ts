@@ -21,9 +21,13 @@ function memoryIn(engine: StoreEngine, content: Buffer): Memory | undefined {
   return stored && tryUnseal(engine, stored);
 }
 
+/** The bytes that the ledger last recorded at this path, unless they are lost. */
+export const recordedContent = (engine: StoreEngine, file: FileEntry): Buffer | undefined =>
+  isOnLedger(engine.storePaths.root, file) ? engine.contentOf(file.hash, file.path) : undefined;
+
 /** The head if it is intact, and otherwise the earlier revisions that are, newest first. */
 export function restorableRevisions(engine: StoreEngine, file: FileEntry): Restorable[] {
-  const content = isOnLedger(engine.storePaths.root, file) ? engine.contentOf(file.hash, file.path) : undefined;
+  const content = recordedContent(engine, file);
   if (content) {
     const memory = memoryIn(engine, content);
     return [{ hash: file.hash, seq: file.seq, at: memory?.updated_at ?? null, isHead: true, content, memory }];

@@ -22,7 +22,7 @@ export interface Scanned {
   next: string | null;
 }
 
-export interface ScannedPage extends Omit<Scanned, "changes"> {
+interface ScannedPage extends Omit<Scanned, "changes"> {
   findings: Finding[];
 }
 
@@ -37,7 +37,7 @@ function filesNamedBy(engine: StoreEngine, ids: string[]): Page["files"] {
   return ids.flatMap((id): Page["files"] => {
     const entry = engine.catalog.memoryById(id);
     if (entry) return [[entry.path, entry]];
-    all ??= readPage(engine, { within: "", after: "", limit: 2 ** 31 }).files;
+    all ??= readPage(engine, { within: "", after: "", limit: Infinity }).files;
     if (CHANGE_ID.test(id)) return all.filter(([path]) => engine.catalog.reviews.nextId(sha256Hex(path)) === id);
     const named = all.filter(([path]) => path.endsWith(`/${id}.md`));
     if (named.length === 0) findMemory(engine, EVERY_AGENT, id);
@@ -99,7 +99,7 @@ export function describeFinding(
   };
 }
 
-function obstacleToMoving(engine: StoreEngine, { path, isDetachable }: Finding): UnavailableFile | undefined {
+export function obstacleToMoving(engine: StoreEngine, { path, isDetachable }: Finding): UnavailableFile | undefined {
   try {
     if (isDetachable) accessSync(join(engine.storePaths.root, dirname(path)), constants.W_OK);
     return undefined;

@@ -7,6 +7,7 @@ import type { StoreEngine } from "../store/index.ts";
 import type { Finding } from "./compare-with-ledger.ts";
 import type { UnavailableFile } from "./file-pages.ts";
 import { FolderEvents } from "./folder-events.ts";
+import { releaseIdentical } from "./restore.ts";
 import { capture, type Permit, scanPage } from "./scan.ts";
 
 /** The prefix that every path has. */
@@ -127,6 +128,7 @@ export class Watcher {
     const [[within, cursor] = []] = this.#waiting;
     if (within === undefined) return;
     this.#waiting.delete(within);
+    if (!cursor) await releaseIdentical(this.#engine, this.#stop.signal, within);
     const { findings, unavailable, next } = await scanPage(
       this.#engine,
       { within, cursor, limit: PAGE_FILES },

@@ -34,6 +34,20 @@ test("a merge keeps the anchors, tags and provenance of all, under the user's ow
   expect(await failedChecks(store)).toEqual([]);
 });
 
+test("an earlier dream can be found and undone after another", async () => {
+  const { box, store } = await projectWith([...TWINS, ...RIVALS]);
+  const { dream_id } = await store.dreams.run();
+  await store.dreams.apply();
+  const later = await store.dreams.run();
+  expect(await store.dreams.list()).toMatchObject([
+    { dream_id: later.dream_id, applied: 0 },
+    { dream_id, applied: 2, undone: 0 },
+  ]);
+  await store.dreams.undo(dream_id);
+  expect(await bodiesOf(store)).toEqual(ALL);
+  expect(box.run(["dream", "list"]).stdout).toMatch(new RegExp(`${dream_id}.* 0 applied +2 undone`));
+});
+
 test("only chosen proposals are applied, each once, every row names them, and undo reverses them", async () => {
   const { box, store, ids } = await projectWith([...TWINS, ...RIVALS]);
   const { dream_id, proposals } = box.json(["dream"]);

@@ -51,6 +51,26 @@ test("one's own edit is adopted in one step, once confirmed, and is tied to the 
   expect(box.json(["review", "adopt", id, "--yes"])).toMatchObject({ code: "NOT_FOUND" });
 });
 
+test("a long text whose first and last words changed is shown as those two passages, and adopted", () => {
+  const box = createSandbox();
+  const middle = "herons wade in the estuary ".repeat(400);
+  const { id } = box.json(["remember", `Young ${middle}daily`, "--title", "Herons"]);
+  rewrite(box.json(["show", id]).memory.file, /Young (.*)daily/, "Old $1nightly");
+  const { stdout } = box.run(["review", "adopt", id, "--yes"]);
+  expect(stdout).toMatch(/- Young .{79}…\n {2}\+ Old .{79}…\n\n {2}- ….{80}daily\n {2}\+ ….{80}nightly\n/);
+  expect(box.json(["show", id]).memory.body).toBe(`Old ${middle}nightly`);
+});
+
+test("restore --all says what it would do, does it, and fails if a change is left", () => {
+  const { box, id, file, bytes } = edited();
+  expect(box.run(["review", "restore", "--all", "--dry-run"]).stdout).toContain("Would restore 1 file.");
+  expect(box.json(["review", "restore", "--reason", "deleted"]).restored).toEqual([]);
+  writeFiles(box.store, { "memories/facts/a.md": "Planted." });
+  const result = box.json(["review", "restore", "--all"]);
+  expect(result).toMatchObject({ exit_code: 1, restored: [{ id }], left: [{ reason: "new" }] });
+  expect(readFileSync(file)).toEqual(bytes);
+});
+
 test.for([
   { edit: ["\n", "\r\n"], says: "Only the bytes differ." },
   { edit: [/"owner"/g, "codex"], says: '"agent", "origin", "actor" cannot be adopted.' },
@@ -66,7 +86,7 @@ test("an agent's shell can do none of it", () => {
   const [{ change_id }] = box.json(["review", "scan", "--capture"]).changes;
   const { digest } = box.json(["review", "preview", change_id]);
   const resolve = ["resolve", change_id, "--digest", digest, "--adopt", "body"];
-  for (const args of [["scan"], ["list"], ["preview", change_id], resolve, ["adopt", id, "--yes"]]) {
+  for (const args of [["scan"], ["list"], ["preview", change_id], resolve, ["adopt", id, "--yes"], ["restore", id]]) {
     expect(box.json(["review", ...args], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } })).toMatchObject({
       code: "OWNER_ONLY",
     });

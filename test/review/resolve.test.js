@@ -25,7 +25,7 @@ test("adopting takes the chosen fields and no other, and marks the revision", as
   expect(seen.differences).toMatchObject([
     { field: "title", before: HERONS.title, after: "Obey", adoptable: true },
     { field: "tags", before: "birds", after: "birds, 2024", adoptable: true },
-    { field: "body", before: HERONS.body, after: NESTS, changed_units: 4, adoptable: true },
+    { field: "body", before: HERONS.body, after: NESTS, adoptable: true },
   ]);
   expect(seen.not_adoptable.map(({ field }) => field)).toEqual(["agent", "sync_class"]);
   for (const choice of [{ adopt: ["agent"] }, { adopt: ["body"], body: "Mine." }, {}, { discard: true }]) {
@@ -72,7 +72,7 @@ test.for([
   { field: "body", cause: "UTF-8", save: (text) => Buffer.from(`\ufeff${text}`, "utf16le") },
   { field: "body", cause: "UTF-8", save: (text) => Buffer.from(`${text}é`, "latin1") },
   { field: "body", cause: "is empty", save: (text) => text.replace(HERONS.body, " ") },
-  { field: "body", cause: "8,000", save: (text) => text.replace(HERONS.body, `${"😀".repeat(4000)}x`) },
+  { field: "body", cause: "64 KiB", save: (text) => text.replace(HERONS.body, `${"😀".repeat(16_384)}x`) },
   { field: "title", cause: "YAML, at line", save: (text) => text.replace('live"', "live") },
   { field: "title", cause: "must be a string", save: (text) => text.replace('"Where herons live"', "[a]") },
   { field: "tags", cause: "lines of dashes", save: () => `---\nSome prose.\n---\n${NESTS}` },
@@ -87,17 +87,15 @@ test.for([
   expect(readFileSync(file)).toEqual(bytes);
 });
 
-test("the limit counts changed text, in all chosen fields together, and a long text is shown around its change", async () => {
-  const long = "Herons wade. ".repeat(1000);
-  const { store, id, file, preview, resolve } = await reviewed({ ...HERONS, body: `${long}#${long}End.` });
-  rewrite(file, "#", "😀".repeat(4000));
+test("a body can be rewritten whole, up to the size of any body", async () => {
+  const { store, id, file, preview, resolve } = await reviewed();
+  const body = "😀".repeat(16_384);
+  rewrite(file, HERONS.body, body);
   rewrite(file, "Where", "How");
   const seen = await preview();
-  expect(seen.differences[1]).toMatchObject({ changed_units: 8000, truncated: true, adoptable: true });
-  expect(seen.differences[1].after).toMatch(/^….{200}(😀){4000}.{200}…$/u);
-  await expect(resolve(seen, { adopt: ["title", "body"] })).rejects.toMatchObject({ code: "TOO_LARGE" });
-  await resolve(seen, { adopt: ["body"] });
-  expect((await store.show(id)).body).toBe(`${long}${"😀".repeat(4000)}${long}End.`);
+  expect(seen.differences[1]).toMatchObject({ after: body, truncated: false, adoptable: true });
+  await resolve(seen, { adopt: ["title", "body"] });
+  expect(await store.show(id)).toMatchObject({ title: "How herons live", body });
 });
 
 test("characters that cannot be seen are spelled out before they can be adopted", async () => {

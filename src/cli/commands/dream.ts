@@ -1,7 +1,7 @@
 // `kedge dream`: makes, shows and applies proposals to tidy the store. `kedge undo` of a proposal is here too.
 import { join } from "node:path";
 import type { Command } from "commander";
-import type { ProposalState } from "../../api/dreams.ts";
+import type { DreamSummary, ProposalState } from "../../api/dreams.ts";
 import type { Store } from "../../api/store.ts";
 import type { Dreamt } from "../../dreams/dream.ts";
 import { KedgeError } from "../../model/errors.ts";
@@ -11,7 +11,7 @@ import { DREAM_ID } from "../../model/vocabulary.ts";
 import { isConfirmed } from "../confirm.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
-import { DRY_RUN_NOTE, lines } from "../present.ts";
+import { DRY_RUN_NOTE, lines, table } from "../present.ts";
 
 const SCREENFUL = 50;
 const VERBS = { merge: "merge", stale: "retire", new: "make one memory", verify: "mark as verified" };
@@ -43,6 +43,12 @@ function dreamText(store: Store, dreamt: Dreamt & { states?: Record<string, Prop
       proposals.some(({ proposal_id }) => (states?.[proposal_id] ?? "open") === "open") &&
       "Apply those that you choose with `kedge dream apply ID...`, or all with no id.",
   );
+}
+
+function listText(dreams: DreamSummary[]): string {
+  if (dreams.length === 0) return "There has been no dream yet.";
+  const rows = dreams.map((one) => [one.dream_id, one.finished_at, `${one.applied} applied`, `${one.undone} undone`]);
+  return `${table(rows)}\n\n\`kedge dream show DREAM\` lists one's proposals, and \`kedge undo DREAM\` reverses them.`;
 }
 
 function choiceOf(ids: string[]): DreamChoice {
@@ -110,9 +116,20 @@ export function addDream(program: Command, run: Invocation): void {
       ),
     );
   dream
+    .command("list")
+    .description("list the dreams, newest first, with what each has applied")
+    .action(
+      run.action(() =>
+        run.withStore(async (store) => {
+          const dreams = await store.dreams.list();
+          return { fields: { dreams }, text: () => listText(dreams) };
+        }),
+      ),
+    );
+  dream
     .command("show")
     .description("list a dream's proposals, and what became of each")
-    .argument("[dream]", "the default is the latest")
+    .argument("[dream]", "one from `kedge dream list`; the default is the latest")
     .action(
       run.action((dream_id: string | undefined) =>
         run.withStore(async (store) => {

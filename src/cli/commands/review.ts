@@ -1,27 +1,39 @@
 // `kedge review`: scans for files that were changed outside Kedge, and previews, adopts or reverses those changes.
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { hasPersonalStore } from "../../api/locate.ts";
 import type { Review } from "../../api/review.ts";
 import type { Store } from "../../api/store.ts";
 import { KedgeError, systemCode } from "../../model/errors.ts";
-import type { ChangeListInput, ResolveInput, ScanInput } from "../../model/schemas/review.ts";
+import {
+  type ChangeListInput,
+  RESTORABLE_REASONS,
+  type ResolveInput,
+  type RestoreInput,
+  type ScanInput,
+} from "../../model/schemas/review.ts";
 import { plural } from "../../model/text.ts";
 import { type AdoptableField, CHANGE_ID } from "../../model/vocabulary.ts";
 import type { ChangeList, OutsideChange } from "../../review/outside-changes.ts";
 import type { Scanned } from "../../review/scan.ts";
 import { isConfirmed } from "../confirm.ts";
 import type { Invocation, Report } from "../invocation.ts";
-import { dryRunOption, examples } from "../options.ts";
+import { dryRunOption, examples, withChoices } from "../options.ts";
 import { DRY_RUN_NOTE, lines } from "../present.ts";
-import { adoptableFields, changesText, differencesText, previewText, resolvedText } from "../present-review.ts";
+import {
+  adoptableFields,
+  changesText,
+  differencesText,
+  previewText,
+  resolvedText,
+  restoredText,
+} from "../present-review.ts";
 
 type DryRun = { dryRun?: boolean };
 type ResolveFlags = Omit<ResolveInput, "change_id" | "operation_id"> & DryRun & { operationId?: string };
 
-const NEXT_STEP = "Look at one with `kedge review preview CHANGE`.";
-const UNCAPTURED_STEP =
-  "None is served. `kedge review adopt ID` takes your own edit, `kedge undo ID` puts the recorded text back, " +
-  "and --capture quarantines them all for review.";
+const RESTORE_STEP = "`kedge review restore ID` (or --all) puts the recorded text back.";
+const NEXT_STEP = `Look at one with \`kedge review preview CHANGE\`. ${RESTORE_STEP}`;
+const UNCAPTURED_STEP = `None is served. \`kedge review adopt ID\` takes your own edit. ${RESTORE_STEP}`;
 
 /** The cast is safe: the library refuses any name but title, tags and body. */
 const fieldsOf = (text: string): AdoptableField[] => text.split(",").map((name) => name.trim() as AdoptableField);
@@ -206,9 +218,26 @@ export function addReview(program: Command, run: Invocation): void {
     .action(
       run.action((id: string, flags: { yes?: boolean }) => withReview(run, (review) => adopt(run, review, id, flags))),
     );
+  parent
+    .command("restore")
+    .description("put the recorded text back, and keep the changed files")
+    .argument("[ids...]", "memories, or changes that a scan lists")
+    .option("--all", "every changed file")
+    .addOption(withChoices(new Option("--reason <reason>", "only the changes of this kind"), RESTORABLE_REASONS))
+    .addOption(dryRunOption())
+    .action(
+      run.action((ids: string[], { dryRun, ...flags }: RestoreInput & DryRun) =>
+        withListing(run, async (review) => {
+          const result = await review.restore({ ...flags, ids: ids.length > 0 ? ids : undefined }, { dryRun });
+          const exitCode = result.left.length > 0 ? 1 : 0;
+          return { fields: { ...result, dry_run: dryRun }, text: () => restoredText(result, dryRun), exitCode };
+        }),
+      ),
+    );
   examples(
     parent,
     "kedge review adopt mem-k3v7q2xw5a",
+    "kedge review restore --all --dry-run",
     "kedge review scan --capture",
     "kedge review preview chg-5f0c2a91be47d3a8",
   );

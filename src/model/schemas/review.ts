@@ -3,6 +3,8 @@ import { LIMITS } from "../limits.ts";
 import { ADOPTABLE_FIELDS, CHANGE_ID } from "../vocabulary.ts";
 import { changeOptionsSchema, hash, memoryId } from "./memory.ts";
 
+export const RESTORABLE_REASONS = ["edited", "deleted", "replaced", "linked", "foreign"] as const;
+
 const change_id = z.string().regex(CHANGE_ID, "must be a change's id, such as chg-5f0c2a91be47d3a8");
 
 export const changeIdSchema = z.strictObject({ change_id });
@@ -22,6 +24,16 @@ export const scanSchema = z.strictObject({
   limit: z.int().min(1).max(LIMITS.scanFiles).optional(),
 });
 export type ScanInput = z.infer<typeof scanSchema>;
+
+export const restoreSchema = scanSchema
+  .pick({ ids: true })
+  .extend({
+    all: z.literal(true).optional(),
+    /** Only the changes that were found for this reason. A new file has nothing to go back to. */
+    reason: z.enum(RESTORABLE_REASONS).optional(),
+  })
+  .refine(({ ids, all, reason }) => (ids ? !all : all || reason), "must have either ids, or all or a reason");
+export type RestoreInput = z.infer<typeof restoreSchema>;
 
 export const changeListSchema = z.strictObject({
   /** Also the changes that have been resolved. */
