@@ -1,98 +1,145 @@
+// `store.browse`: a page of a listing or of a search as one types, with the stale and the withheld marked as such.
 import { HAS_ANCHORS, HAS_NO_ANCHORS } from "../../code/anchor-index.ts";
+import { instructionOf } from "../../model/rules.ts";
 import type { BrowseInput } from "../../model/schemas/browse.ts";
 import { STATUSES } from "../../model/vocabulary.ts";
+import { type HalfTyped, halfTyped } from "../../recall/index/half-typed.ts";
 import { matchesSearch } from "../../recall/index/search-index.ts";
 import { termsOf } from "../../recall/index/terms.ts";
 import { analyseQuestion, type Question } from "../../recall/rank/query.ts";
 import { NO_RANKING_CONTEXT } from "../../recall/rank/tie-breakers.ts";
 import { search } from "../../recall/search.ts";
 import { snippetOf } from "../../recall/snippet.ts";
-import type { MemoryEntry, MemoryFilter, Scope } from "../../store/index.ts";
+import { uncapturedPaths } from "../../review/uncaptured.ts";
+import type { Catalog, MemoryEntry, MemoryFilter, Scope } from "../../store/index.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { judgeBriefly } from "./check.ts";
 import { type MemoryView, viewOf } from "./memory-view.ts";
 
 export const DEFAULT_PAGE = 50;
 const SNIPPET_CHARS = 240;
-/** The most files that one page reads. */
-const MOST_READ = 500;
+const ENTRIES_AT_ONCE = 500;
+const ID_START = /^mem-[a-z2-7]+$/;
 
 export interface Browsed {
   memories: (MemoryView & { snippet: string })[];
-  /** The cursor of the next page, or null after the last. A page may be short, or empty, and not the last. */
+  /** The cursor of the next page, or null after the last. */
   next: number | null;
 }
 
-/** Narrows the scope to the memories that may have the freshness asked for, which the index alone cannot say. */
+interface Typed {
+  text: string;
+  question: Question;
+  lastWord: HalfTyped | undefined;
+}
+
+function analyse({ db }: Catalog, query: string): Typed {
+  const text = query.trim();
+  const lastWord = ID_START.test(text) ? undefined : halfTyped(text);
+  return { text, lastWord, question: analyseQuestion(db, text, lastWord?.likeliest(db)) };
+}
+
+/** Narrows the scope by what the catalog cannot say: whose code has changed, and whose file has. */
 async function narrowedScope(request: Request, input: BrowseInput): Promise<Scope> {
+  const { engine } = request;
+  const { freshness, status } = input;
   const scope = scopeOf(request, input);
-  if (!input.freshness || input.freshness === "fresh" || input.freshness === "unanchored") return scope;
-  const { verdicts, isComplete } = await judgeBriefly(request);
-  if (!isComplete) return scope;
-  const docs = (scope.docs ?? [...verdicts.keys()]).filter((doc) => verdicts.get(doc)?.freshness === input.freshness);
-  return { ...scope, docs };
+  const keep = (docs: number[]): void => {
+    const earlier = scope.docs && new Set(scope.docs);
+    scope.docs = docs.filter((doc) => earlier?.has(doc) ?? true);
+  };
+  if (status === "quarantined") {
+    const withheld = [{ status }, { path: uncapturedPaths(engine, true) }];
+    keep(withheld.flatMap((filter) => engine.catalog.summaries(["doc"], filter).map(({ doc }) => doc)));
+  } else if ((status ?? "active") === "active" && freshness && freshness !== "fresh" && freshness !== "unanchored") {
+    const { verdicts, isComplete } = await judgeBriefly(request);
+    if (isComplete) keep([...verdicts].flatMap(([doc, verdict]) => (verdict.freshness === freshness ? doc : [])));
+  }
+  return scope;
 }
 
 /** What the catalog can rule out without reading a file. Only active memories have their tags and anchors in it. */
-function filterOf(input: BrowseInput, isSearched: boolean): MemoryFilter {
-  const { status = "active", origin, tag, freshness } = input;
+function filterOf(input: BrowseInput): MemoryFilter {
+  const { status = "active", origin, tag, freshness, rule, published } = input;
   const tagged = termsOf(tag ?? "").map((term) => `labels:"${term}"`);
-  const ifActive = [
-    ...(tagged.length > 0 ? [matchesSearch(tagged.join(" "))] : []),
-    ...(freshness ? [freshness === "unanchored" ? HAS_NO_ANCHORS : HAS_ANCHORS] : []),
-  ];
-  if (status !== "all") return { status, origin, ifActive, ...(input.has_proposed_guard && { has: "proposed_guard" }) };
-  // The search has already yielded the active memories.
-  return { status: isSearched ? STATUSES.filter((other) => other !== "active") : undefined, origin, ifActive };
+  return {
+    status: status === "all" || status === "quarantined" ? undefined : status,
+    origin,
+    kind: rule && "preference",
+    has: input.has_proposed_guard ? "proposed_guard" : input.has_guard && "guard",
+    isPublished: published,
+    ifActive: [
+      ...(tagged.length > 0 ? [matchesSearch(tagged.join(" "))] : []),
+      ...(freshness ? [freshness === "unanchored" ? HAS_NO_ANCHORS : HAS_ANCHORS] : []),
+    ],
+  };
 }
 
-/** Every entry that may belong on a page, in order, from the cursor on. */
-function* entriesFrom(
-  { engine }: Request,
-  input: BrowseInput,
-  scope: Scope,
-  query: Question | undefined,
-): Generator<MemoryEntry> {
-  const { status = "active" } = input;
-  let skipped = input.cursor ?? 0;
-  if (query && (status === "active" || status === "all")) {
-    for (const { entry } of search(engine, input.query ?? "", query, scope, NO_RANKING_CONTEXT)) {
-      if (skipped > 0) skipped--;
-      else yield entry;
-    }
-    if (status === "active") return;
+function* newestFirst(catalog: Catalog, scope: Scope, filter: MemoryFilter, offset = 0): Generator<MemoryEntry> {
+  const entries = catalog.memories(scope, { ...filter, order: "newest", limit: ENTRIES_AT_ONCE, offset });
+  yield* entries;
+  if (entries.length === ENTRIES_AT_ONCE) yield* newestFirst(catalog, scope, filter, offset + ENTRIES_AT_ONCE);
+}
+
+/** What may match a query, best first and with repeats: ids, ranked words, a half-typed word, and the unindexed. */
+function* candidates({ engine }: Request, scope: Scope, filter: MemoryFilter, typed: Typed): Generator<MemoryEntry> {
+  const { catalog } = engine;
+  const { text, question, lastWord } = typed;
+  const { status, ifActive = [] } = filter;
+  if (ID_START.test(text)) yield* newestFirst(catalog, scope, { ...filter, idStart: text });
+  if (status === undefined || status === "active") {
+    // Ranking takes no filter. A tag is left to the view, since the index would be searched for it at every match.
+    const traits = { ...filter, ifActive: ifActive.filter(({ values }) => values.length === 0) };
+    for (const { entry } of search(engine, text, question, scope, NO_RANKING_CONTEXT))
+      yield* catalog.memories({ ...scope, docs: undefined }, { ...traits, doc: entry.doc });
+    const begun = lastWord && [...ifActive, matchesSearch(lastWord.search)];
+    if (begun) yield* newestFirst(catalog, scope, { ...filter, status: "active", ifActive: begun });
   }
-  const filter = filterOf(input, query !== undefined);
-  yield* engine.catalog.memories(scope, { ...filter, order: "newest", limit: MOST_READ + 1, offset: skipped });
+  if (status !== "active")
+    yield* newestFirst(catalog, scope, { ...filter, status: status ?? STATUSES.filter((one) => one !== "active") });
+}
+
+function* distinctFrom(entries: Iterable<MemoryEntry>, cursor: number): Generator<MemoryEntry> {
+  const seen = new Set<number>();
+  for (const entry of entries) if (!seen.has(entry.doc) && seen.add(entry.doc).size > cursor) yield entry;
 }
 
 /** The search index holds active memories only, so the others are matched by their own text. */
-function holdsQuery({ id, key, title, body, tags }: MemoryView, text: string): boolean {
-  const held = new Set(termsOf([title, body, key ?? "", ...tags].join(" ")));
-  return id === text.trim() || termsOf(text, "query").every((term) => held.has(term));
+function holdsQuery({ id, key, title, body, tags }: MemoryView, { text, lastWord }: Typed): boolean {
+  const held = termsOf([title, body, key ?? "", ...tags].join(" "));
+  const holdsAll = (words: string): boolean => termsOf(words, "query").every((term) => held.includes(term));
+  const holdsStart = lastWord !== undefined && holdsAll(lastWord.before) && held.some(lastWord.matches);
+  return (ID_START.test(text) && id.startsWith(text)) || holdsAll(text) || holdsStart;
 }
 
-function isWanted(entry: MemoryEntry, view: MemoryView, { query, origin, tag, freshness }: BrowseInput): boolean {
+function isWanted(view: MemoryView, { status, tag, freshness, rule, has_guard }: BrowseInput): boolean {
   return (
-    (!origin || view.origin === origin) &&
+    (status !== "quarantined" || view.status === status) &&
     (!tag || view.tags.includes(tag)) &&
     (!freshness || view.freshness === freshness) &&
-    (!query || entry.status === "active" || holdsQuery(view, query))
+    (!rule || (!view.lapsed && instructionOf(view) !== undefined)) &&
+    (!has_guard || view.guard !== undefined)
   );
 }
 
-/** One page of memories. Unlike `recall`, it shows the stale and the withheld, marked as such. */
+/** Every filter applies before the limit, so only the last page is short. */
 export async function browse(request: Request, input: BrowseInput): Promise<Browsed> {
+  const { catalog } = request.engine;
   const { cursor = 0, limit = DEFAULT_PAGE } = input;
-  const query = input.query ? analyseQuestion(request.engine.catalog.db, input.query) : undefined;
+  const typed = input.query ? analyse(catalog, input.query) : undefined;
+  const [scope, filter] = [await narrowedScope(request, input), filterOf(input)];
+  const entries = typed
+    ? distinctFrom(candidates(request, scope, filter, typed), cursor)
+    : newestFirst(catalog, scope, filter, cursor);
   const memories: Browsed["memories"] = [];
-  let read = 0;
-  for (const entry of entriesFrom(request, input, await narrowedScope(request, input), query)) {
-    if (memories.length === limit || read === MOST_READ) return { memories, next: cursor + read };
-    read++;
+  let next = cursor;
+  for (const entry of entries) {
     const view = await viewOf(request, entry);
-    if (isWanted(entry, view, input) && (!input.has_proposed_guard || view.extra?.proposed_guard))
-      memories.push({ ...view, snippet: snippetOf(view.body, query?.terms ?? [], SNIPPET_CHARS) });
+    if (isWanted(view, input) && (!typed || entry.status === "active" || holdsQuery(view, typed))) {
+      if (memories.length === limit) return { memories, next };
+      memories.push({ ...view, snippet: snippetOf(view.body, typed?.question.terms ?? [], SNIPPET_CHARS) });
+    }
+    next++;
   }
   return { memories, next: null };
 }

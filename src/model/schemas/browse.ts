@@ -8,12 +8,17 @@ const pageSize = z.int().min(1).max(LIMITS.pageMemories).optional();
 export const browseSchema = listSchema
   .pick({ kind: true, agent: true, tag: true, file: true, personal: true, pinned: true })
   .extend({
-    /** Best match first. Without it, newest first. */
+    /** Best match first, and its last word may be half typed. Without it, newest first. */
     query: recallSchema.shape.query.optional(),
     /** The default is `active`. */
     status: z.enum([...STATUSES, "all"]).optional(),
     origin: z.enum(ORIGINS).optional(),
     freshness: z.enum(FRESHNESSES).optional(),
+    /** Only what is, or was, served as the user's instruction. */
+    rule: z.literal(true).optional(),
+    has_guard: z.literal(true).optional(),
+    /** Only the memories that come from files on the integration branch, or only the others. */
+    published: z.boolean().optional(),
     /** Only the rules on which a guard waits for the owner. */
     has_proposed_guard: z.literal(true).optional(),
     /** The `next` of the page before. */

@@ -15,7 +15,7 @@ freeze froze frozen, hang hung, hear heard, forget forgot forgotten, speak spoke
 child children, person people, woman women, man men, index indices`;
 
 /** English forms that no stemmer leads back to their word. */
-const BASE_FORMS: ReadonlyMap<string, string> = new Map(
+export const BASE_FORMS: ReadonlyMap<string, string> = new Map(
   FORMS.split(/,\s/).flatMap((line) => {
     const [base = "", ...forms] = line.split(" ");
     return forms.map((form): [string, string] => [form, base]);
@@ -43,6 +43,8 @@ function unicodePatterns(): NonNullable<typeof unicode> {
   };
   return unicode;
 }
+
+export const isUnspaced = (text: string): boolean => unicodePatterns().runs.test(text);
 
 const ASCII_BOUNDARY = /[_-]|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 

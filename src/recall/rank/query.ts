@@ -49,7 +49,12 @@ export function countsOf(db: Database, keys: string[]): Map<string, number> {
 }
 
 /** Any text is a valid query: it is split like a memory, and none of it is ever read as FTS5 syntax. */
-export function analyseQuery(db: Database, text: string, qualifying: Iterable<string> = []): Query {
+export function analyseQuery(
+  db: Database,
+  text: string,
+  qualifying: Iterable<string> = [],
+  more: string[] = [],
+): Query {
   const stored = countsOf(db, LATIN_LANGUAGES.map(languageTerm));
   const { stems, stopTerms } = queryStems(
     text,
@@ -57,7 +62,7 @@ export function analyseQuery(db: Database, text: string, qualifying: Iterable<st
   );
   // Other languages' lists hold some words of substance, so their stop words still improve a match.
   const qualifiers = new Set([...qualifying, ...stopTerms]);
-  const all = [...new Set(termsOf(text, "query"))];
+  const all = [...new Set(termsOf(text, "query").concat(more))];
   const subject = all.filter((term) => !STOP_WORDS.has(term) && !qualifiers.has(term));
   const wanted = subject.length > 0 ? [...subject, ...all.filter((term) => qualifiers.has(term))] : all;
   const counts = countsOf(db, [DOCUMENT_COUNT, TERM_COUNT, ...wanted, ...[...stems.values()].flat()]);
@@ -98,10 +103,11 @@ export interface Question extends Query {
   identifier: string | undefined;
 }
 
-export function analyseQuestion(db: Database, text: string): Question {
+/** `more` are terms to look for besides those of the text. */
+export function analyseQuestion(db: Database, text: string, more: string[] = []): Question {
   const period = periodOf(text, Date.now());
   const periodTerms = termsOf(period?.words ?? "", "query");
-  const query = analyseQuery(db, text, period?.isRelative ? [...QUALIFIERS, ...periodTerms] : QUALIFIERS);
+  const query = analyseQuery(db, text, period?.isRelative ? [...QUALIFIERS, ...periodTerms] : QUALIFIERS, more);
   const isSubject = ({ term }: QueryTerm): boolean =>
     isTopical(term) && !ACCOUNT.has(term) && !periodTerms.includes(term);
   const isOnlyPeriod = period !== undefined && !query.terms.some(isSubject);

@@ -12,6 +12,7 @@ type OneOrMore<Value> = Value | readonly Value[];
 /** The filters that have an index and match few memories. One that is given as null matches none. */
 interface Identity {
   id?: OneOrMore<string>;
+  idStart?: string;
   doc?: number;
   key?: OneOrMore<string>;
   /** The key of an imported note. It matches the note's parts too. */
@@ -108,6 +109,7 @@ function spelledAmong(column: string, value: OneOrMore<string>): string {
 
 const BY_IDENTITY: Record<keyof Identity, (where: Conditions, value: unknown) => void> = {
   id: (where, id) => where.among("m.id", id),
+  idStart: (where, start) => where.add("m.id >= ? AND m.id < ?", start, `${start}~`),
   doc: (where, doc) => where.among("m.doc", doc),
   key: (where, key) => where.among("m.key", key),
   // "/" is the character after the "." that follows a note's key in the keys of its parts.
