@@ -33,21 +33,18 @@ export type WatchOptions = WatchTimes & Pick<ReviewOptions, "authorize">;
 async function anchorsFor({ engine, workspace }: Request, input: ResolveInput): Promise<Anchor[] | undefined> {
   const { adopt } = input;
   if (!adopt) return undefined;
-  const studied = await engine.read(() =>
+  const inspected = await engine.read(() =>
     earlierAnswer(engine, input) ? undefined : inspectAsPreviewed(engine, input),
   );
-  if (!studied) return undefined;
-  const head = studied.revisions[0]?.memory;
-  const { body, title = head && hasOwnTitle(head) ? head.title : undefined } = chosenValues(studied, adopt);
+  if (!inspected) return undefined;
+  const head = inspected.revisions[0]?.memory;
+  const { body, title = head && hasOwnTitle(head) ? head.title : undefined } = chosenValues(inspected, adopt);
   return body === undefined
     ? undefined
     : workspace.anchor({ title, key: head?.key, body }, undefined, head?.anchors ?? []);
 }
 
-/**
- * The capability to manage outside changes. Only the owner's store issues one, and what ties it to that store is
- * private, so neither a copy of it nor any argument can stand in for it.
- */
+/** Manages outside changes. Only the owner's store issues one, and its link to that store is private and cannot be copied. */
 export class Review {
   readonly #run: Call;
   readonly #watchers = new Set<Watcher>();

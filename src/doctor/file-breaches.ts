@@ -69,12 +69,12 @@ export function invalidSidecars(survey: Survey): Breach[] {
   });
 }
 
-const isDetached = ({ detached }: Survey, path: string, { seq }: Recorded): boolean =>
+const isQuarantined = ({ detached }: Survey, path: string, { seq }: Recorded): boolean =>
   detached.size > 0 && (detached.get(sha256Hex(path)) ?? 0) > seq;
 
 export function quarantinedMemories(survey: Survey): Breach[] {
   return [...survey.recorded].flatMap(([path, recorded]) =>
-    recorded.memory && recorded.fate === "live" && isDetached(survey, path, recorded)
+    recorded.memory && recorded.fate === "live" && isQuarantined(survey, path, recorded)
       ? { message: `${recorded.memory.id} is in quarantine.` }
       : [],
   );
@@ -85,7 +85,7 @@ function mismatch(survey: Survey, path: string, recorded: Recorded): string | un
   const { fate, hash } = recorded;
   // A row can name any path, so only what the listing found inside the store is read.
   const found = files.has(path) ? readStoreFile(root, path) : undefined;
-  if (!found) return fate === "live" && !isDetached(survey, path, recorded) ? "is missing" : undefined;
+  if (!found) return fate === "live" && !isQuarantined(survey, path, recorded) ? "is missing" : undefined;
   if (found === IRREGULAR) return "is not a readable, plain file";
   if (fate === "moved") return "was moved, but is still there";
   if (sha256Hex(found) === hash) return undefined;
@@ -107,8 +107,8 @@ export function filesOffLedger(survey: Survey): Breach[] {
     const how = mismatch(survey, path, recorded);
     if (!how) continue;
     const id = survey.madeByKedge && recorded.fate === "live" && recorded.memory?.id;
-    const undo = id && { remedy: `It is withheld. ${withheldRemedy(id)}` };
-    breaches.push({ message: `${path} ${how}.`, ...undo });
+    const advice = id && { remedy: `It is withheld. ${withheldRemedy(id)}` };
+    breaches.push({ message: `${path} ${how}.`, ...advice });
   }
   const unexplained = fileOfTornRow(survey) ? [] : filesWithoutRow(survey);
   return [...breaches, ...unexplained.map((path) => ({ message: `${path} has no row on the ledger.` }))];

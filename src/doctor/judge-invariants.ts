@@ -26,14 +26,10 @@ export function judge(survey: Survey, invariants = INVARIANTS): Judged[] {
   });
 }
 
-const judgeFreezing = (survey: Survey): Judged[] =>
-  judge(
-    survey,
-    INVARIANTS.filter(({ freezes }) => freezes),
-  );
+const FREEZING = INVARIANTS.filter(({ freezes }) => freezes);
 
 /** What freezes the store now. */
-export const findCauses = (storePaths: StorePaths): Cause[] => causesOf(judgeFreezing(surveyStore(storePaths)));
+export const findCauses = (storePaths: StorePaths): Cause[] => causesOf(judge(surveyStore(storePaths), FREEZING));
 
 export function causesOf(judged: Judged[]): Cause[] {
   return judged.flatMap(({ invariant: { freezes: state, remedy: usual }, breaches = [] }) =>

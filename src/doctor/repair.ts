@@ -63,7 +63,12 @@ function removeEmptyFolder(folder: string): void {
   rmdirSync(folder);
 }
 
-function removeFolders(root: string, { folders }: RepairPlan): void {
+function moveFiles(root: string, { moves, folders }: Pick<RepairPlan, "moves" | "folders">): void {
+  for (const { from, to } of moves) {
+    mkdirSync(dirname(join(root, to)), PRIVATE_FOLDER);
+    rename(join(root, from), join(root, to));
+    syncDirectory(dirname(join(root, to)));
+  }
   for (const folder of folders) removeEmptyFolder(join(root, folder));
 }
 
@@ -76,21 +81,13 @@ export async function repairOwnStore(engine: StoreEngine, approval: Approval): P
       const { rows, ...approved } = approve(survey, engine.redact, approval);
       for (const file of workingFilesWithSecrets(survey, engine.redact)) file.redactInPlace();
       for (const row of rows) commit.record(row);
-      return { ...approved, again: approved.plan.moves.filter((move) => isRecorded(survey, move)) };
+      return { ...approved, unmoved: approved.plan.moves.filter((move) => isRecorded(survey, move)) };
     },
     { urgent: true },
   );
-  moveFiles(storePaths.root, repair.again);
-  removeFolders(storePaths.root, repair.plan);
+  // The commit has moved the other files. These have their rows from a repair that was interrupted.
+  moveFiles(storePaths.root, { moves: repair.unmoved, folders: repair.plan.folders });
   return { plan: repair.plan, seq: repair.seq };
-}
-
-function moveFiles(root: string, moves: RepairPlan["moves"]): void {
-  for (const { from, to } of moves) {
-    mkdirSync(dirname(join(root, to)), PRIVATE_FOLDER);
-    rename(join(root, from), join(root, to));
-    syncDirectory(dirname(join(root, to)));
-  }
 }
 
 /**
@@ -116,8 +113,7 @@ export async function repairOutsideStore(
     const grown = Buffer.concat([readIfPresent(segment) ?? Buffer.alloc(0), bytes]);
     replaceFile(segment, grown, { temp: `${segment}.tmp.repair` });
     publishTip(root, tip);
-    moveFiles(root, plan.moves);
-    removeFolders(root, plan);
+    moveFiles(root, plan);
     return { plan, seq };
   } finally {
     lock.release();

@@ -16,7 +16,7 @@ export interface Sources {
   project: Project | undefined;
   /** The verdicts at a commit or in the work tree, by `doc`. An anchored memory that has none is fresh. */
   verdicts(commit?: string): Promise<Map<number, Verdict>>;
-  /** Names the file of canon that says all of a text. Undefined where there is no canon. */
+  /** Names the instruction file that says all of a text. Undefined where there is no such file. */
   canon(): ((text: string) => string | undefined) | undefined;
   withState<Result>(read: (state: Database) => Result): Result;
 }

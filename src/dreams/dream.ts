@@ -75,12 +75,10 @@ function newDreamId(ms: number): string {
   return spell(time) + random(16);
 }
 
-const newProposalId = (): string => `P${random(8)}`;
-
 function proposalOf({ op, subjects, supporting = [], sessions, rationale }: Draft): Proposal {
   const all = [...subjects, ...supporting];
   return {
-    proposal_id: newProposalId(),
+    proposal_id: `P${random(8)}`,
     op,
     paths: subjects.map(({ path }) => path),
     into: op === "merge" ? (subjects[0]?.path ?? null) : null,
@@ -133,8 +131,8 @@ async function detect(
   return detected;
 }
 
-/** Leaves out what was changed meanwhile, which could not be applied, and may have been purged. */
-function diffOf({ engine }: Sources, dream_id: string, snapshot: Snapshot, { found, ...rest }: Detected): Diff {
+/** Leaves out the proposals whose memories changed during the dream: they cannot apply, and may quote purged text. */
+function diffOf(engine: StoreEngine, dream_id: string, snapshot: Snapshot, { found, ...rest }: Detected): Diff {
   const holds = (proposal: Proposal): boolean => unmetPrecondition(engine, proposal, "ledger") === undefined;
   const kept = [...found].map(([name, proposals]) => [name, proposals.filter(holds)] as const);
   const proposals = kept.flatMap(([, some]) => some);
@@ -170,7 +168,7 @@ export async function dream(sources: Sources, actor: string, input: DreamInput, 
   const detected = await detect(sources, snapshot, { stale_days, episode_days });
   return engine.write(
     (plan) => {
-      const diff = diffOf(sources, dream_id, snapshot, detected);
+      const diff = diffOf(engine, dream_id, snapshot, detected);
       const diff_path = freeDiffPath(engine.storePaths.root, startMs);
       const text = renderDiff(diff);
       plan.beforeRows.push(() => writeDiff(engine.storePaths.root, diff_path, text));

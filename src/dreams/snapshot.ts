@@ -43,7 +43,7 @@ export class Snapshot {
     }
   }
 
-  /** An item's memory, for a first look. Its file is not checked. */
+  /** An item's recorded memory. Unlike `subjects`, this does not compare its file with the ledger. */
   read({ hash, path }: Item): Memory | undefined {
     const content = this.#engine.contentOf(hash, path);
     return content && parseMemory(content);

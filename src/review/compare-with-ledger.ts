@@ -44,12 +44,13 @@ export function compareWithLedger(
   if (isIntact && entry.foreign_seq === null) return undefined;
   // A purged memory has no text to go back to, so whatever lies at its path counts as a new file.
   const recorded = entry && !isPurged(engine, entry) ? entry : undefined;
-  const isSettled = !recorded || recorded.change_id !== null;
-  if (isSettled ? !found || isIntact : !found && !recorded.live) return undefined;
+  // Where there is no row, or a quarantine has taken the file away, an empty path is as it should be.
+  const isAccountedFor = !recorded || recorded.change_id !== null;
+  if (isAccountedFor ? !found || isIntact : !found && !recorded.live) return undefined;
 
   const obstacle = obstacleTo(root, dirname(path));
   // Nothing behind a linked folder is moved, so this would be found again after every capture.
-  if (obstacle && isSettled) return undefined;
+  if (obstacle && isAccountedFor) return undefined;
   const stats = ifPresent(() => lstatSync(obstacle ?? join(root, path)));
   const isLinked = !!stats && (stats.isSymbolicLink() || (stats.isFile() && stats.nlink > 1 && !isIntact));
   const reason = reasonFor(found, recorded, isLinked);

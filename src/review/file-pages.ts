@@ -8,6 +8,7 @@ import type { StoreEngine } from "../store/index.ts";
 import { type KnownFile, obstacleTo } from "../store/maintenance.ts";
 
 export const MEMORIES = "memories";
+/** Sorts after any character of a path. */
 const LAST = "\uffff";
 const LINKED_FOLDER = "It is a link, so new files behind it are not seen. Put what it leads to in its place.";
 
@@ -47,7 +48,8 @@ function entriesOf(root: string, folder: string, unavailable: UnavailableFile[])
 /** The memory files on disk from `after` to `until`. Only folders that can hold one are read. */
 function memoryFilesIn(
   root: string,
-  { within, after }: Range,
+  within: string,
+  after: string,
   until: string,
   unavailable: UnavailableFile[],
 ): string[] {
@@ -71,13 +73,14 @@ function memoryFilesIn(
   return paths;
 }
 
-export function readPage({ storePaths, catalog }: StoreEngine, range: Range): Page {
-  const { within, after, limit } = range;
+/** By default, every file. */
+export function readPage({ storePaths, catalog }: StoreEngine, range: Partial<Range> = {}): Page {
+  const { within = "", after = "", limit = Infinity } = range;
   const recorded = catalog.files.range({ after, from: within, to: within + LAST }, Math.min(limit + 1, 2 ** 31));
   const until = recorded[limit]?.path ?? LAST;
   const unavailable: UnavailableFile[] = [];
   const all = new Map<string, KnownFile | undefined>(recorded.map((entry) => [entry.path, entry]));
-  const unrecorded = memoryFilesIn(storePaths.root, range, until, unavailable).filter((path) => !all.has(path));
+  const unrecorded = memoryFilesIn(storePaths.root, within, after, until, unavailable).filter((path) => !all.has(path));
   for (const path of unrecorded) {
     if (path.includes("\ufffd")) unavailable.push({ path, reason: "Its name is not UTF-8. Rename it." });
     else all.set(path, undefined);

@@ -56,11 +56,8 @@ export function findChange({ catalog }: StoreEngine, changeId: string): ReviewEn
 }
 
 /** One page of captured changes, oldest first. */
-export function listChanges(
-  engine: StoreEngine,
-  { all, id, cursor = 0, limit = DEFAULT_PAGE }: ChangeListInput,
-): ChangeList {
-  const entries = engine.catalog.reviews.list({ all, id, after: cursor, limit: limit + 1 });
+export function listChanges(engine: StoreEngine, { limit = DEFAULT_PAGE, ...wanted }: ChangeListInput): ChangeList {
+  const entries = engine.catalog.reviews.list({ ...wanted, limit: limit + 1 });
   const page = entries.slice(0, limit);
   const next = entries.length > limit ? (page.at(-1)?.seq ?? null) : null;
   return { changes: page.map((entry) => describeChange(engine, entry)), next };

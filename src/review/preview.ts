@@ -20,7 +20,7 @@ export interface RestoreCandidate {
   revision: string;
   seq: number;
   at: string | null;
-  /** The head comes back byte for byte. An earlier revision is saved as a new one. */
+  /** The head (the latest revision) comes back byte for byte. An earlier revision is saved as a new one. */
   is_head: boolean;
   title: string;
   body: string;
@@ -55,7 +55,7 @@ export interface InspectedChange {
   ruleParts: RuleParts;
 }
 
-/** If the latest revision is lost, the catalog still has these. */
+/** A rule's paths and guard. The catalog has them even if the latest revision is lost. */
 function recordedRuleParts(
   { catalog: { rules } }: StoreEngine,
   id: string | null,

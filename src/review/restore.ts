@@ -69,7 +69,7 @@ function planPaths(
 /** A change's id stands for its file, so it still works after another save has superseded it. */
 function capturedAmong(engine: StoreEngine, ids: string[] | undefined, found: Set<string>): ReviewEntry[] {
   const { reviews } = engine.catalog;
-  if (!ids) return reviews.list({});
+  if (!ids) return reviews.list();
   return [...new Set(ids)].flatMap((id) => {
     if (!CHANGE_ID.test(id)) return reviews.list({ id });
     return found.has(id) ? [] : findChange(engine, id);
@@ -101,7 +101,7 @@ export async function restore(
 
 /** The quarantined paths whose file, back in its place or else in quarantine, has the recorded bytes again. */
 function identicalAgain(engine: StoreEngine, within: string): string[] {
-  return engine.catalog.reviews.list({}).flatMap(({ change_id, path }) => {
+  return engine.catalog.reviews.list().flatMap(({ change_id, path }) => {
     const file = path?.startsWith(within) ? engine.catalog.files.at(path) : undefined;
     // Another tool's row disputes the file whatever its bytes are.
     if (!file || file.foreign_seq !== null) return [];

@@ -37,7 +37,7 @@ function filesNamedBy(engine: StoreEngine, ids: string[]): Page["files"] {
   return ids.flatMap((id): Page["files"] => {
     const entry = engine.catalog.memoryById(id);
     if (entry) return [[entry.path, entry]];
-    all ??= readPage(engine, { within: "", after: "", limit: Infinity }).files;
+    all ??= readPage(engine).files;
     if (CHANGE_ID.test(id)) return all.filter(([path]) => engine.catalog.reviews.nextId(sha256Hex(path)) === id);
     const named = all.filter(([path]) => path.endsWith(`/${id}.md`));
     if (named.length === 0) findMemory(engine, EVERY_AGENT, id);
@@ -45,7 +45,7 @@ function filesNamedBy(engine: StoreEngine, ids: string[]): Page["files"] {
   });
 }
 
-function pageFor(engine: StoreEngine, { ids, cursor = "", limit = LIMITS.scanFiles, within = "" }: Wanted): Page {
+function pageFor(engine: StoreEngine, { ids, cursor = "", limit = LIMITS.scanFiles, within }: Wanted): Page {
   const after = Buffer.from(cursor, "base64url").toString();
   if (!ids) return readPage(engine, { within, after, limit });
   const named = [...new Map(filesNamedBy(engine, ids))];

@@ -14,8 +14,7 @@ const progress = new WeakMap<StoreEngine, { after: string; paths: string[] }>();
  */
 export function uncapturedPaths(engine: StoreEngine, rescan = false): string[] {
   const known = progress.get(engine) ?? { after: "", paths: [] };
-  const range = rescan ? { after: "", limit: Infinity } : { after: known.after, limit: FILES_PER_CALL };
-  const { files, last = "" } = readPage(engine, { within: "", ...range });
+  const { files, last = "" } = readPage(engine, rescan ? {} : { after: known.after, limit: FILES_PER_CALL });
   const entries = new Map([...known.paths.map((path) => [path, engine.catalog.files.at(path)] as const), ...files]);
   const paths = [...entries].flatMap(([path, entry]) => (compareWithLedger(engine, path, entry) ? path : []));
   // Another process's commit changes files before the index, which looks like an outside change.

@@ -13,12 +13,8 @@ export const unusedEpisodes: Detector = {
   async *find({ snapshot, unclaimed, options, withState }) {
     const cutoffMs = Date.now() - options.episode_days * DAY_MS;
     const old = unclaimed.filter(({ kind, created_ms }) => kind === "episode" && created_ms <= cutoffMs);
-    const used = withState((state) =>
-      usageOf(
-        state,
-        old.map(({ id }) => id),
-      ),
-    );
+    const ids = old.map(({ id }) => id);
+    const used = withState((state) => usageOf(state, ids));
     const sessions = [...groupBy(old, ({ id, session }) => (used.has(id) ? undefined : (session ?? id))).values()];
     for await (const session of yieldOften(sessions)) {
       for (let start = 0; start < session.length; start += MOST_IN_ONE) {

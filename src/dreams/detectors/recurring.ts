@@ -46,7 +46,7 @@ export const recurring: Detector = {
       const subjects = combinable(snapshot.subjects(group));
       const sessions = sessionsOf(subjects, again);
       const memory = subjects[0]?.memory;
-      // The owner has seen this suggestion, and taken it.
+      // A memory with `recurred_in` came from such a proposal, so the owner has applied it already.
       if (!memory || sessions.length < 2 || subjects.some((subject) => subject.memory.extra?.recurred_in)) continue;
       const rationale = `${quote(memory)} came up in ${plural(sessions.length, "session")}. To paste into AGENTS.md:\n\n- ${oneLine(memory.body)}`;
       yield { op: "new", subjects, sessions, rationale };

@@ -37,11 +37,11 @@ const SIGNS = {
   turkish: [/[çğıİöşü]/, "bir ve bu ile icin sonra olarak olan daha gibi kadar asla zaman yok sadece"],
 } satisfies Partial<Record<Language, [letters: RegExp, words: string]>>;
 
-/** Russian is not among them: its letters tell it word by word. */
+/** Russian needs no guess: a word in Cyrillic letters is stemmed as Russian. */
 export const LATIN_LANGUAGES = Object.keys(SIGNS) as (keyof typeof SIGNS)[];
 
-/** So many signs show a language beside any amount of English, as in a German prompt with an English reply. */
-const SURE = 3;
+/** This many signs show a language however much English surrounds them, as in a German prompt with an English reply. */
+const ENOUGH_SIGNS = 3;
 
 /** One quick search, which spares most English text the count. */
 const anySign = lazy(() => {
@@ -68,7 +68,7 @@ export function languagesOf(text: string): Language[] {
     return words.filter((word) => letters.test(word) || known.includes(word)).length;
   });
   const best = Math.max(...scores);
-  const isShown = best >= SURE || SURE * best > englishAmong(words);
+  const isShown = best >= ENOUGH_SIGNS || ENOUGH_SIGNS * best > englishAmong(words);
   return isShown ? LATIN_LANGUAGES.filter((_, index) => scores[index] === best) : [];
 }
 

@@ -9,7 +9,7 @@ export const STEM_MARK = "§";
 /** A text holds this for each of its languages, so that a query can see which ones a store has. */
 export const languageTerm = (language: Language): string => `${STEM_MARK}${STEM_MARK}${language}`;
 
-/** One pass leaves a word's forms apart in these: "fatura" gives "fatur", but "faturalar" gives "fatura". */
+/** In these languages one pass of the stemmer leaves a word's forms apart: "fatura" gives "fatur", but "faturalar" gives "fatura". */
 const STEMMED_REPEATEDLY: Language[] = ["turkish", "portuguese"];
 const SHORTEST_STEM = 3;
 const LONGEST_WORD = 64;
@@ -19,7 +19,7 @@ const RUSSIAN = /[\u0401-\u0451]/;
 
 const wordsOf = (text: string): string[] => text.normalize("NFKC").replaceAll("’", "'").match(WORD) ?? [];
 
-/** Without what an apostrophe joins to it, as in "l'application" and "Redis'te". */
+/** The word without what an apostrophe joins to it, as in "l'application" and "Redis'te". */
 function bareWord(word: string, language: Language): string {
   const longest = word.split("'").reduce((a, b) => (b.length > a.length ? b : a));
   return longest

@@ -1,10 +1,10 @@
 // Splits text into search terms: stemmed words, the parts of identifiers, and pairs of CJK characters.
 import { stemmer } from "stemmer";
+import { lazy } from "../../model/lazy.ts";
 import { snowball } from "./languages.ts";
 import { STOP_WORDS } from "./stop-words.ts";
 
-// Each group starts with the base form. Forms with a second meaning ("left") are left out.
-
+/** Irregular words, each group with its base form first. Forms with a second meaning ("left") are left out. */
 const FORMS = `go went gone goes, make made, take took taken, give gave given, get got gotten, meet met, win won, run ran,
 see saw seen, buy bought, bring brought, build built, rebuild rebuilt, break broke broken, write wrote written,
 rewrite rewrote rewritten, overwrite overwrote overwritten, override overrode overridden, find found, feel felt,
@@ -34,15 +34,11 @@ const UNSPACED =
 const UNACCENTED: Record<string, string> = { đ: "d", ø: "o", ł: "l", ß: "ss", æ: "ae", œ: "oe", ı: "i", ς: "σ" };
 
 // Unicode classes take a millisecond to compile, which plain English need not pay.
-let unicode: { runs: RegExp; words: RegExp; boundary: RegExp } | undefined;
-function unicodePatterns(): NonNullable<typeof unicode> {
-  unicode ??= {
-    runs: new RegExp(`([${UNSPACED}]+)`, "u"),
-    words: /[\p{L}\p{N}\p{M}]+(?:['_-][\p{L}\p{N}\p{M}]+)*(?:\+\+|#)?/gu,
-    boundary: /[_-]|(?<=[\p{Ll}\d])(?=\p{Lu})/u,
-  };
-  return unicode;
-}
+const unicodePatterns = lazy(() => ({
+  runs: new RegExp(`([${UNSPACED}]+)`, "u"),
+  words: /[\p{L}\p{N}\p{M}]+(?:['_-][\p{L}\p{N}\p{M}]+)*(?:\+\+|#)?/gu,
+  boundary: /[_-]|(?<=[\p{Ll}\d])(?=\p{Lu})/u,
+}));
 
 export const isUnspaced = (text: string): boolean => unicodePatterns().runs.test(text);
 

@@ -22,7 +22,7 @@ export interface WordMatch<Text = Candidate> {
 
 const SPACE = 32;
 
-/** Searching for the term with its spaces would stop at every word. */
+/** Counts a term among spaced terms. A search that began with the space would stop at every word, and be slow. */
 function occurrences(terms: string, term: string): number {
   let count = 0;
   for (let at = terms.indexOf(term); at >= 0; at = terms.indexOf(term, at + term.length)) {
@@ -33,7 +33,7 @@ function occurrences(terms: string, term: string): number {
   return count;
 }
 
-/** A stem stands for a word that has been counted already. */
+/** Counts spaced terms. Stems are left out, since each stands for a word that is counted too. */
 function lengthOf(terms: string): number {
   let count = 0;
   for (let at = 0; at < terms.length; at = terms.indexOf(" ", at) + 1 || terms.length)

@@ -3,14 +3,14 @@ import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import { meaningOf, type Word, wordingOf } from "../wording/wording.ts";
 
-const GLANCED_CHARS = 400;
+const START_CHARS = 400;
 const LEAST_SHARED = 0.5;
 
 /** Stems a word. Nothing is lost by listing a hit under another, so endings count for less here than in a merge. */
 const withoutEnding = (word: Word): Word =>
   word.isName ? word : { ...word, text: word.text === "their" ? "it" : stemmer(word.text) };
 
-/** A memory's words, to be compared with others'. Few pairs pass a first glance, and only those are read in full. */
+/** A memory's words, to be compared with others'. Only a pair whose starts share many letters is compared in full. */
 export class Wording {
   readonly #text: string;
   readonly #start: Set<string>;
@@ -20,7 +20,7 @@ export class Wording {
     this.#text = hasOwnTitle(memory) ? `${memory.title}\n${memory.body}` : memory.body;
     this.#start = new Set(
       this.#text
-        .slice(0, GLANCED_CHARS)
+        .slice(0, START_CHARS)
         .toLowerCase()
         .match(/[a-z]{4}|[^\0-\x7f]/g),
     );

@@ -9,7 +9,7 @@ import type { Query } from "./query.ts";
 /** The share of a turn's words that counts for the turns on each side of it, nearest first. */
 const CARRIED = { before: [0.15, 0.1], after: [0.3, 0.2] };
 
-/** Whether a memory is a turn of its session. For what an agent saves, and a captured rule or fix, that is only its source. */
+/** Whether a memory is a turn of its session. An agent's note or a captured rule names a session, but is no turn. */
 export const isTurn = ({ session, origin, kind }: Candidate | Memory): boolean =>
   !!session && (kind === "episode" || (origin !== "agent" && origin !== "captured"));
 

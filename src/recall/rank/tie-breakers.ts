@@ -3,7 +3,7 @@ import type { Origin } from "../../model/vocabulary.ts";
 import type { Candidate } from "./fetch-candidates.ts";
 import type { Ranking } from "./why.ts";
 
-/** Small beside a best match's 1, so that they order equals and overturn nothing that the words made clear. */
+/** The best match by words scores 1. These are far smaller, so they only order near ties. */
 const WEIGHTS = { files: 0.05, cited: 0.03, source: 0.01, age: 0.02 };
 const TRUST: Record<Origin, number> = { owner: 1, agent: 0.5, team: 0.5, imported: 0, captured: 0 };
 const EPISODE_HALF_LIFE_MS = 14 * DAY_MS;

@@ -1,4 +1,5 @@
 // The catalog's queries about outside changes.
+import type { ChangeListInput } from "../../model/schemas/review.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { type MemoryFilter, selectMemories } from "../db/memory-filter.ts";
@@ -30,20 +31,10 @@ export class ReviewRows {
     return this.#where("source = ?", source);
   }
 
-  /** Oldest first: the pending changes, or `all`, after the row `after`, of the memory `id` or of any. */
-  list({
-    all,
-    id,
-    after = 0,
-    limit = -1,
-  }: {
-    all?: boolean;
-    id?: string;
-    after?: number;
-    limit?: number;
-  }): ReviewEntry[] {
+  /** Oldest first: the pending changes, or `all`, after the row `cursor`, of the memory `id` or of any. */
+  list({ all, id, cursor = 0, limit = -1 }: ChangeListInput = {}): ReviewEntry[] {
     const condition = `seq > ? AND (? IS NULL OR id = ?) ${all ? "" : "AND status = 'pending'"} ORDER BY seq LIMIT ?`;
-    return this.#where(condition, after, id ?? null, id ?? null, limit);
+    return this.#where(condition, cursor, id ?? null, id ?? null, limit);
   }
 
   countPending(): number {
