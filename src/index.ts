@@ -2,7 +2,7 @@
 export { type Appended, appendToStore } from "./api/append.ts";
 export type { SessionImportOptions } from "./api/capture.ts";
 export type { CodeMap, MapUnit } from "./api/code-map.ts";
-export type { DreamReport, Dreams, ProposalState } from "./api/dreams.ts";
+export type { DreamReport, DreamSummary, Dreams, ProposalState } from "./api/dreams.ts";
 export type { GuardReport, Rehearsal } from "./api/guards.ts";
 export type { Hub, HubStanding, UnsentChange } from "./api/hub.ts";
 export { checkInstructions, type InstructionFinding, type InstructionsChecked } from "./api/instructions.ts";
@@ -79,7 +79,7 @@ export type {
   Sidecar,
 } from "./model/schemas/memory.ts";
 export type { ConsolidateOptions, Proof, ProveInput, TrustedRoots } from "./model/schemas/proof.ts";
-export type { ChangeListInput, ResolveInput, ScanInput } from "./model/schemas/review.ts";
+export type { ChangeListInput, ResolveInput, RestoreInput, ScanInput } from "./model/schemas/review.ts";
 export type { Guard, GuardInput } from "./model/schemas/rule.ts";
 export type {
   RetentionInput,
@@ -112,6 +112,7 @@ export type { UnavailableFile } from "./review/file-pages.ts";
 export type { ChangeList, OutsideChange } from "./review/outside-changes.ts";
 export type { Preview, RestoreCandidate } from "./review/preview.ts";
 export type { Resolved } from "./review/resolve.ts";
+export type { Restored } from "./review/restore.ts";
 export type { Scanned } from "./review/scan.ts";
 export type { Watcher, WatcherStatus } from "./review/watcher.ts";
 export type { ClientReport } from "./setup/inspect.ts";

@@ -7,7 +7,7 @@ import { idsFound, storeWith } from "../store/support.js";
 
 const BODIES = [
   "The deployment needs approval.",
-  "Keep the tests running.",
+  "Keep the mem tests running.",
   "The runtime was written in Go.",
   "Call `roundTotal` once.",
   "Das Menü öffnet sich langsam.",

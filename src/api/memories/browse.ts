@@ -11,7 +11,7 @@ import { NO_RANKING_CONTEXT } from "../../recall/rank/tie-breakers.ts";
 import { search } from "../../recall/search.ts";
 import { snippetOf } from "../../recall/snippet.ts";
 import { uncapturedPaths } from "../../review/uncaptured.ts";
-import type { Catalog, MemoryEntry, MemoryFilter, Scope } from "../../store/index.ts";
+import { type Catalog, EVERYTHING, type MemoryEntry, type MemoryFilter, type Scope } from "../../store/index.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { judgeBriefly } from "./check.ts";
 import { type MemoryView, viewOf } from "./memory-view.ts";
@@ -35,7 +35,7 @@ interface Typed {
 
 function analyse({ db }: Catalog, query: string): Typed {
   const text = query.trim();
-  const lastWord = ID_START.test(text) ? undefined : halfTyped(text);
+  const lastWord = halfTyped(text);
   return { text, lastWord, question: analyseQuestion(db, text, lastWord?.likeliest(db)) };
 }
 
@@ -81,19 +81,21 @@ function* newestFirst(catalog: Catalog, scope: Scope, filter: MemoryFilter, offs
   if (entries.length === ENTRIES_AT_ONCE) yield* newestFirst(catalog, scope, filter, offset + ENTRIES_AT_ONCE);
 }
 
-/** What may match a query, best first and with repeats: ids, ranked words, a half-typed word, and the unindexed. */
+/** What may match a query, best first and with repeats: ranked words, a half-typed word, and what is not indexed. */
 function* candidates({ engine }: Request, scope: Scope, filter: MemoryFilter, typed: Typed): Generator<MemoryEntry> {
   const { catalog } = engine;
   const { text, question, lastWord } = typed;
-  const { status, ifActive = [] } = filter;
-  if (ID_START.test(text)) yield* newestFirst(catalog, scope, { ...filter, idStart: text });
+  const { status, ifActive = [], ...traits } = filter;
+  if (ID_START.test(text) && catalog.memory(EVERYTHING, { idStart: text }))
+    return yield* newestFirst(catalog, scope, { ...filter, idStart: text });
   if (status === undefined || status === "active") {
-    // Ranking takes no filter. A tag is left to the view, since the index would be searched for it at every match.
-    const traits = { ...filter, ifActive: ifActive.filter(({ values }) => values.length === 0) };
-    for (const { entry } of search(engine, text, question, scope, NO_RANKING_CONTEXT))
-      yield* catalog.memories({ ...scope, docs: undefined }, { ...traits, doc: entry.doc });
-    const begun = lastWord && [...ifActive, matchesSearch(lastWord.search)];
-    if (begun) yield* newestFirst(catalog, scope, { ...filter, status: "active", ifActive: begun });
+    const active = { ...filter, status: "active" } as const;
+    // Ranking takes a scope and no filter.
+    const isFiltered = ifActive.length > 0 || Object.values(traits).some((value) => value !== undefined);
+    const docs = isFiltered ? catalog.memories(scope, active).map(({ doc }) => doc) : scope.docs;
+    for (const { entry } of search(engine, text, question, { ...scope, docs }, NO_RANKING_CONTEXT)) yield entry;
+    if (lastWord)
+      yield* newestFirst(catalog, scope, { ...active, ifActive: [...ifActive, matchesSearch(lastWord.search)] });
   }
   if (status !== "active")
     yield* newestFirst(catalog, scope, { ...filter, status: status ?? STATUSES.filter((one) => one !== "active") });

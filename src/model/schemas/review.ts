@@ -32,7 +32,10 @@ export const restoreSchema = scanSchema
     /** Only the changes that were found for this reason. A new file has nothing to go back to. */
     reason: z.enum(RESTORABLE_REASONS).optional(),
   })
-  .refine(({ ids, all, reason }) => (ids ? !all : all || reason), "must have either ids, or all or a reason");
+  .refine(
+    ({ ids, all, reason }) => (ids ? !all : all || reason),
+    "must name what to restore: either ids, or --all, or a --reason",
+  );
 export type RestoreInput = z.infer<typeof restoreSchema>;
 
 export const changeListSchema = z.strictObject({
