@@ -112,7 +112,7 @@ export type { UnavailableFile } from "./review/file-pages.ts";
 export type { ChangeList, OutsideChange } from "./review/outside-changes.ts";
 export type { Preview, RestoreCandidate } from "./review/preview.ts";
 export type { Resolved } from "./review/resolve.ts";
-export type { Restored } from "./review/restore.ts";
+export type { RestoredFiles } from "./review/restore.ts";
 export type { Scanned } from "./review/scan.ts";
 export type { Watcher, WatcherStatus } from "./review/watcher.ts";
 export type { ClientReport } from "./setup/inspect.ts";

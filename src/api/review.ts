@@ -8,7 +8,7 @@ import { hasOwnTitle } from "../model/text.ts";
 import { type ChangeList, findChange, listChanges, type OutsideChange } from "../review/outside-changes.ts";
 import { inspectChange, type Preview } from "../review/preview.ts";
 import { chosenValues, earlierAnswer, inspectAsPreviewed, planResolution, type Resolved } from "../review/resolve.ts";
-import { type Restored, releaseIdentical, restore } from "../review/restore.ts";
+import { type RestoredFiles, releaseIdentical, restore } from "../review/restore.ts";
 import { capture, describeFinding, type Permit, type Scanned, scanPage } from "../review/scan.ts";
 import { Watcher, type WatchTimes } from "../review/watcher.ts";
 import { takeRole } from "../store/home/index.ts";
@@ -110,7 +110,7 @@ export class Review {
   }
 
   /** Puts the recorded bytes back, in quarantine or not. What they replace is kept, so it needs no preview. */
-  async restore(input: RestoreInput, options: ReviewOptions = {}): Promise<Restored> {
+  async restore(input: RestoreInput, options: ReviewOptions = {}): Promise<RestoredFiles> {
     const wanted = validate(schemas.restoreSchema, input);
     this.#permit(options, { action: "scan" });
     const permit = ({ change_id, id }: OutsideChange) => this.#permit(options, { action: "restore", change_id, id });

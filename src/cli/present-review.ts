@@ -5,7 +5,7 @@ import type { FieldDifference } from "../review/differences.ts";
 import type { OutsideChange } from "../review/outside-changes.ts";
 import type { Preview } from "../review/preview.ts";
 import { conflictRemedy, type Resolved } from "../review/resolve.ts";
-import type { Restored } from "../review/restore.ts";
+import type { RestoredFiles } from "../review/restore.ts";
 import { DRY_RUN_NOTE, lines, table } from "./present.ts";
 
 /** How much unchanged text is shown on each side of a change. */
@@ -94,7 +94,7 @@ export function previewText(preview: Preview): string {
   return `${differencesText(preview).trimEnd()}\n\n${blocked ?? lines(...choices)}`;
 }
 
-export function restoredText({ restored, left }: Restored, dryRun?: boolean): string {
+export function restoredText({ restored, left }: RestoredFiles, dryRun?: boolean): string {
   if (restored.length + left.length === 0) return "Nothing needs restoring.";
   const isAnyKept = restored.some(({ reason }) => reason !== "deleted");
   return lines(

@@ -11,7 +11,7 @@ import { planClosing, planPutBack } from "./resolve.ts";
 import { recordedContent } from "./restorable.ts";
 import { describeFinding, obstacleToMoving, scanPage } from "./scan.ts";
 
-export interface Restored {
+export interface RestoredFiles {
   restored: OutsideChange[];
   /** The changes that still wait, each with the reason and what to do instead. */
   left: (OutsideChange & { why: string })[];
@@ -39,8 +39,8 @@ function planPaths(
   plan: Plan,
   paths: Iterable<string>,
   isWanted: (change: OutsideChange) => boolean,
-): Restored {
-  const result: Restored = { restored: [], left: [] };
+): RestoredFiles {
+  const result: RestoredFiles = { restored: [], left: [] };
   for (const path of new Set(paths)) {
     const file = engine.catalog.files.at(path);
     const finding = compareWithLedger(engine, path, file);
@@ -82,10 +82,10 @@ export async function restore(
   { ids, reason }: RestoreInput,
   permit: (change: OutsideChange) => void,
   mode: WriteMode,
-): Promise<Restored> {
+): Promise<RestoredFiles> {
   const { findings } = await scanPage(engine, { ids, limit: Infinity }, mode.signal);
   const isWanted = (change: OutsideChange): boolean => !reason || change.reason === reason;
-  const build = (plan: Plan): Restored => {
+  const build = (plan: Plan): RestoredFiles => {
     const captured = capturedAmong(engine, ids, new Set(findings.map(({ change_id }) => change_id)));
     const paths = [...captured, ...findings].flatMap(({ path }) => path ?? []);
     const { restored, left } = planPaths(engine, plan, paths, isWanted);
