@@ -32,7 +32,6 @@ export const LIMITS = {
   hits: 1000,
   pageMemories: 200,
   scanFiles: 10_000,
-  adoptChars: 8000,
   reviewFrontMatterChars: 128 * KIB,
   watchSettleMs: 1000,
   watchPollMs: 5000,
