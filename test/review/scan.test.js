@@ -98,6 +98,16 @@ test("identical bytes, an editor's side files and a backup's hard link are no ch
   expect(await review.scan({ capture: true })).toEqual({ changes: [], scanned: 2, unavailable: [], next: null });
 });
 
+test("a refresh releases a quarantined memory whose file is as the ledger has it again", async () => {
+  const { store, id, file, bytes, capture } = await reviewed();
+  fs.appendFileSync(file, "More.");
+  await capture();
+  fs.writeFileSync(file, bytes);
+  expect(await idsFound(store, "estuary")).toEqual([]);
+  await store.refresh();
+  expect(await idsFound(store, "estuary")).toEqual([id]);
+});
+
 test("a new file is untrusted however sound it looks, and its name stays off the ledger", async () => {
   const { storePaths, store, id, file, bytes, capture } = await reviewed();
   fs.writeFileSync(join(dirname(file), "mem-aaaaaaaaaa.md"), String(bytes).replace(id, "mem-aaaaaaaaaa"));

@@ -1,4 +1,5 @@
 // `store.refresh`: the slow upkeep that hooks put off, such as verdicts, capture, sync, the code map and embeddings.
+
 import { rehearseCapture } from "../../capture/sessions/capture-pending.ts";
 import { updateWordIndex } from "../../code/word-index/update.ts";
 import { toKedgeError } from "../../model/errors.ts";
@@ -11,6 +12,7 @@ import { type Borrow, buildRepoIndex, cleanerOf } from "../../recall/repo-index/
 import { type WorkedIn, workedIn } from "../../recall/repo-index/build-order.ts";
 import { areFalseLinesCurrent } from "../../recall/repo-index/false-lines.ts";
 import { indexProgress, mapProgress, writeStamp } from "../../recall/repo-index/stamp.ts";
+import { releaseIdentical } from "../../review/restore.ts";
 import { clearLaunchNote, type Project, statePath } from "../../store/home/index.ts";
 import { copyOfState, type StoreEngine } from "../../store/index.ts";
 import { isMember, isRunner } from "../../store/sharing/index.ts";
@@ -129,6 +131,10 @@ async function runSteps(request: Request, here: Environment, deadline: number): 
   const share = (part: number): number => Date.now() + (deadline - Date.now()) * part;
   const indexWords = async (until: number): Promise<number> =>
     workspace.hasCode ? updateWordIndex(engine, workspace.judgeOf().tree, cleanerOf(engine), until) : 0;
+  // A store that refuses this write still gets the rest of its upkeep.
+  await releaseIdentical(engine).catch((error) =>
+    engine.log.error(`A file that matches the ledger again is still withheld. ${toKedgeError(error).message}`),
+  );
   const rows = await engine.read(() => engine.witness.tip.seq);
   await engine.read(() => catchUpOnPublished(request, here));
   const isPublishedRead = await engine.read(() => readClaims(request, share(1 / 2)));
