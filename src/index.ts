@@ -19,6 +19,7 @@ export type { Recalled } from "./api/memories/recall.ts";
 export type { Related, Remembered } from "./api/memories/remember.ts";
 export type { Undone } from "./api/memories/undo.ts";
 export type { ChangeOptions, Confirmed, MemoryChangeOptions, Saved, WriteOptions } from "./api/memories/writing.ts";
+export type { Batched, Reverted } from "./api/places/batch.ts";
 export type { Moved } from "./api/places/move.ts";
 export type { RepeatedRule } from "./api/places/repeated-rules.ts";
 export type { StoreStatus } from "./api/places/reports.ts";

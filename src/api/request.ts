@@ -1,8 +1,11 @@
 import { noteExposure } from "../capture/extract/exposure.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
 import type { Workspace } from "../code/workspace.ts";
+import { nameWords } from "../model/authors.ts";
 import type { Caller } from "../model/caller.ts";
+import { KedgeError } from "../model/errors.ts";
 import type { ListInput } from "../model/schemas/memory.ts";
+import { timeOf } from "../model/schemas/when.ts";
 import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import { isPersonal } from "../store/home/index.ts";
 import type { Scope, StoreEngine } from "../store/index.ts";
@@ -16,10 +19,19 @@ export interface Request {
   caller: Caller;
   workspace: Workspace;
   usage: UsageCounts;
+  /** Marks each row that the call writes, so that `undoBatch` can find them all. */
+  batch?: string | undefined;
+}
+
+function spanOf({ since, until }: ListInput): Scope["between"] {
+  if (!since && !until) return undefined;
+  const [from, to] = [since ? timeOf(since, "since") : 0, until ? timeOf(until, "until") : Number.MAX_SAFE_INTEGER];
+  if (!since || from <= to) return [from, to];
+  throw new KedgeError("INVALID_INPUT", '"since" is later than "until", so nothing could match.', "Swap them.");
 }
 
 export function scopeOf({ engine, caller, workspace }: Request, filters: Omit<ListInput, "all"> = {}): Scope {
-  const { agent, kind, across_agents: acrossAgents, file, pinned } = filters;
+  const { agent, kind, across_agents: acrossAgents, file, pinned, tag, author } = filters;
   const docs =
     file === undefined
       ? undefined
@@ -32,6 +44,9 @@ export function scopeOf({ engine, caller, workspace }: Request, filters: Omit<Li
     acrossAgents,
     docs,
     pinned,
+    tag,
+    author: author && nameWords(author),
+    between: spanOf(filters),
     view: "served",
   };
 }

@@ -28,7 +28,7 @@ import { validate } from "../model/schemas/validate.ts";
 import { openEngine } from "../recall/open-engine.ts";
 import type { Usage } from "../recall/usage/usage.ts";
 import { type Applied, planOperations, readLiveFile, type StoreFile } from "../store/brain/index.ts";
-import { checkManifest, explainFailure, isPersonal, type StorePaths, takeRole } from "../store/home/index.ts";
+import { checkManifest, explainFailure, type StorePaths, takeRole } from "../store/home/index.ts";
 import {
   type Consolidated,
   type Decided,
@@ -54,6 +54,7 @@ import type { Browsed } from "./memories/browse.ts";
 import { CanonCheck, type WithCanon } from "./memories/canon.ts";
 import { type Checked, cachePublishedVerdicts, check } from "./memories/check.ts";
 import { type CommitView, catchUpOnCommits, showCommit } from "./memories/commits.ts";
+import { confirm } from "./memories/confirm.ts";
 import { type Forgotten, forget } from "./memories/forget.ts";
 import * as reading from "./memories/list-and-show.ts";
 import type { MemoryView } from "./memories/memory-view.ts";
@@ -65,6 +66,7 @@ import { type Undone, undo } from "./memories/undo.ts";
 import type { Confirmed, MemoryChangeOptions, Saved, WriteOptions } from "./memories/writing.ts";
 import * as writing from "./memories/writing.ts";
 import { exportWhole } from "./places/archive.ts";
+import { asBatch, type Batched, type Reverted, undoBatch } from "./places/batch.ts";
 import { type Moved, move } from "./places/move.ts";
 import { Places, type Query, readIn } from "./places/places.ts";
 import { purgeEverywhere } from "./places/purge.ts";
@@ -171,7 +173,7 @@ export class Store {
 
   async edit(id: string, input: EditInput, options?: MemoryChangeOptions): Promise<Saved> {
     const edit = validate(schemas.editSchema, input);
-    return this.#callOn(id, (request) => writing.edit(request, id, edit, options), options);
+    return this.#callOn(id, async (request) => [await writing.edit(request, id, edit, options)], options);
   }
 
   /** What each guard would have stopped in this project's past sessions. It saves nothing. */
@@ -183,7 +185,15 @@ export class Store {
   /** Says that a memory is still true, which ties it to the code as it is now. */
   async confirm(id: string, input: ConfirmInput = {}, options?: MemoryChangeOptions): Promise<Confirmed> {
     const confirmation = validate(schemas.confirmSchema, input);
-    return this.#callOn(id, (request) => writing.confirm(request, id, confirmation, options), options);
+    return this.#callOn(id, (request, ids) => confirm(request, ids, confirmation, options), options);
+  }
+
+  async confirmAll(ids: string[], options?: MemoryChangeOptions): Promise<Batched<Confirmed>[]> {
+    return this.#callOnAll(
+      ids,
+      asBatch((request, here, own) => confirm(request, here, {}, own)),
+      options,
+    );
   }
 
   /** Judges every active memory against the work tree, or against a commit. */
@@ -201,16 +211,12 @@ export class Store {
   }
 
   /** Writes each memory as a file under `.kedge/`, for the owner to commit. It writes all of them or none. */
-  async publish(ids: string[], options: WriteOptions = {}): Promise<PublishedMemory[]> {
-    const { dryRun } = validate(schemas.writeOptionsSchema, options);
-    return this.#withPublished(async (places) => {
-      for (const id of checkIds(ids)) {
-        if (!isPersonal((await places.holderOf(id, options)).storePaths)) continue;
-        const remedy = `If the team should have it, run \`kedge move ${id} --project\` first.`;
-        throw new KedgeError("INVALID_INPUT", `${id} cannot be published: it is personal.`, remedy);
-      }
-      return places.own.call((request) => publish(request, this.#here, ids, { dryRun }), options);
-    }, options);
+  async publish(ids: string[], options: MemoryChangeOptions = {}): Promise<Batched<PublishedMemory>[]> {
+    return this.#callOnAll(
+      ids,
+      asBatch((request, here, own) => publish(request, this.#here, here, own)),
+      options,
+    );
   }
 
   /** The memories that have earned publishing, and are not published yet. */
@@ -235,7 +241,21 @@ export class Store {
   /** Stops serving a memory. Its history stays, and `undo` brings it back. */
   async forget(id: string, input: ForgetInput = {}, options?: MemoryChangeOptions): Promise<Forgotten> {
     const why = validate(schemas.forgetSchema, input);
-    return this.#callOn(id, (request) => forget(request, id, why, options), options);
+    return this.#callOn(id, (request, ids) => forget(request, ids, why, options), options);
+  }
+
+  /** As `confirmAll` and `undoAll`, it changes all of them or none, with one commit in each store. */
+  async forgetAll(
+    ids: string[],
+    input: Pick<ForgetInput, "reason"> = {},
+    options?: MemoryChangeOptions,
+  ): Promise<Batched<Forgotten>[]> {
+    const why = validate(schemas.forgetSchema.pick({ reason: true }), input);
+    return this.#callOnAll(
+      ids,
+      asBatch((request, here, own) => forget(request, here, why, own)),
+      options,
+    );
   }
 
   /** Erases a memory's text for good, from everywhere that Kedge keeps it. The reason stays on the ledger. */
@@ -247,7 +267,18 @@ export class Store {
 
   /** Reverses a memory's last change. Each further call goes one change further back. */
   async undo(id: string, options?: MemoryChangeOptions): Promise<Undone> {
-    return this.#callOn(id, async (request) => undo(request, id, options), options);
+    return this.#callOn(id, (request, ids) => undo(request, ids, options), options);
+  }
+
+  async undoAll(ids: string[], options?: MemoryChangeOptions): Promise<Batched<Undone>[]> {
+    return this.#callOnAll(ids, asBatch(undo), options);
+  }
+
+  /** Takes back all that one `forgetAll`, `confirmAll`, `undoAll` or `publish` did, but for what has changed since. */
+  async undoBatch(batch: string, options: WriteOptions = {}): Promise<Reverted[]> {
+    validate(schemas.batchSchema, { batch });
+    const wanted = validate(schemas.writeOptionsSchema, options);
+    return this.#withPublished((places) => undoBatch(places, batch, this.#here.project.top, wanted), options);
   }
 
   /** Puts these memories into every briefing, as they are worded now. It pins all of them or none. */
@@ -533,9 +564,10 @@ export class Store {
   }
 
   /** Calls whichever store holds this memory. */
-  #callOn<Result>(id: string, work: (request: Request) => Promise<Result>, options?: WriteOptions): Promise<Result> {
-    const call = async (places: Places) => (await places.holderOf(checkId(id), options)).call(work, options);
-    return this.#withPublished(call, options);
+  async #callOn<Result>(id: string, act: Act<Result>, options: MemoryChangeOptions = {}): Promise<Result> {
+    const call = async (places: Places) =>
+      (await places.holderOf(checkId(id), options)).call((request) => act(request, [id], options), options);
+    return (await this.#withPublished(call, options))[0] as Result;
   }
 
   #callOnAll<Result>(ids: string[], act: Act<Result>, options?: MemoryChangeOptions) {

@@ -41,6 +41,12 @@ export function someOf(all: string[], shown: number, total = all.length): string
   return total > first.length ? [...first, `  and ${total - first.length} more`] : first;
 }
 
+/** The day as `--since` and `--until` count it. */
+function localDay(time: string): string {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
 export const DRY_RUN_NOTE = "Dry run: nothing was written.";
 
 export function redactionNote(kinds: string[]): string | false {
@@ -106,7 +112,7 @@ function whyText(score: number, why: Ranking): string {
 
 export function hitsText({ hits, withheld, unread_commits, hidden }: Recalled): string {
   const blocks = hits.map((hit) => {
-    const heading = `${hit.id}  ${kindOf(hit)}, ${hit.created_at.slice(0, 10)}, from ${sourceOf(hit)}${hit.beside_match ? ", beside a match" : ""}`;
+    const heading = `${hit.id}  ${kindOf(hit)}, ${localDay(hit.created_at)}, from ${sourceOf(hit)}${hit.beside_match ? ", beside a match" : ""}`;
     const isTitled = !saysTitle(hit.snippet, hit.title);
     return lines(
       heading,
@@ -166,7 +172,7 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["tags", memory.tags.join(", ")],
     ["from", sourceOf(memory)],
     ["imported from", imported && [imported.format, imported.store, imported.record].filter(Boolean).join(", ")],
-    ["shared by", memory.extra?.shared_by],
+    ["shared by", memory.published?.author ?? memory.extra?.shared_by],
     ["session", memory.session],
     ["created", memory.created_at],
     ["sharing", memory.published ? `published in commit ${memory.published.commit.slice(0, 12)}` : memory.sync_class],
@@ -210,7 +216,7 @@ export function listText(memories: WithCanon<MemoryView>[]): string {
       .filter(Boolean)
       .join(", ");
     const text = `${state ? `(${state}) ` : ""}${shorten(title, 80)}${repeats_canon ? ` (repeats ${repeats_canon})` : ""}`;
-    return [id, created_at.slice(0, 10), kindOf(memory), text];
+    return [id, localDay(created_at), kindOf(memory), text];
   };
   return table(memories.map(row));
 }

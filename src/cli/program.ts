@@ -11,6 +11,7 @@ import { addDistil } from "./commands/distil.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addDream } from "./commands/dream.ts";
 import { addExport } from "./commands/export.ts";
+import { addForget, addUndo } from "./commands/forget.ts";
 import { addAccept, addStatus, addVerify } from "./commands/health.ts";
 import { addHub, addSync } from "./commands/hub.ts";
 import { addImport } from "./commands/import.ts";
@@ -30,7 +31,7 @@ import { addConfig, addUninstall } from "./commands/setup.ts";
 import { addTranscript } from "./commands/transcript.ts";
 import { addUi } from "./commands/ui.ts";
 import { addWhy } from "./commands/why.ts";
-import { addEdit, addForget, addRemember, addUndo } from "./commands/write.ts";
+import { addEdit, addRemember } from "./commands/write.ts";
 import type { Invocation } from "./invocation.ts";
 import { indented, lines, table } from "./present.ts";
 

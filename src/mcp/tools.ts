@@ -81,14 +81,16 @@ export const TOOLS: Tool[] = [
     {
       name: "recall",
       description: "Search this project's memory and commit messages with a question, keywords or identifiers.",
-      input: recallSchema.omit({ explain: true, method: true }).extend({
-        kind: recall.kind.meta({ enum: [...OFFERED_KINDS, "episode"] }),
-        limit: recall.limit.unwrap().max(LIMITS.mcpHits).optional(),
-        file: recall.file.describe("Only memories anchored to this path"),
-        near: recall.near.describe("Paths that you are working on, to break ties"),
-        agent: recall.agent.describe("Only memories from this client, such as codex"),
-        across_agents: recall.across_agents.describe("Include other clients' session episodes"),
-      }),
+      input: recallSchema
+        .omit({ explain: true, method: true, author: true, tag: true, since: true, until: true })
+        .extend({
+          kind: recall.kind.meta({ enum: [...OFFERED_KINDS, "episode"] }),
+          limit: recall.limit.unwrap().max(LIMITS.mcpHits).optional(),
+          file: recall.file.describe("Only memories anchored to this path"),
+          near: recall.near.describe("Paths that you are working on, to break ties"),
+          agent: recall.agent.describe("Only memories from this client, such as codex"),
+          across_agents: recall.across_agents.describe("Include other clients' session episodes"),
+        }),
       effect: "reads",
     },
     async (store, input) => describeHits(await store.recall({ ...input, limit: input.limit ?? DEFAULT_HITS })),

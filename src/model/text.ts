@@ -18,18 +18,19 @@ export function oneLine(text: string): string {
   return text.replace(/[\s\u0085]{2,}|[^\S ]|\u0085/g, " ").trim();
 }
 
-/**
- * The first sentence, which is a memory's title unless it is given one. Where it ends is part of the stored format,
- * since `hasOwnTitle` compares stored titles with it, so this does not use `splitSentences`.
- */
-export function defaultTitle(body: string): string {
+/** Where it ends is part of the stored format, since `hasOwnTitle` compares stored titles with it. */
+function firstSentence(body: string): string {
   const start = body.trimStart().slice(0, TITLE_CHARS * 2);
   const sentence = /^.*?(?:(?<!\b(?:e\.g|i\.e|vs|etc))[.!?](?=\s)|[。！？]|$)/m.exec(start)?.[0] ?? start;
   return shorten(oneLine(sentence.replace(/^#+\s+(?=\S)/, "")), TITLE_CHARS);
 }
 
-export function hasOwnTitle(memory: { title: string; body: string }): boolean {
-  return memory.title !== defaultTitle(memory.body);
+/** A memory's title unless it is given one. A list item's number is no sentence. */
+export const defaultTitle = (body: string): string => firstSentence(body.replace(/^\s*\d{1,3}\.[ \t]+(?=\S)/, ""));
+
+/** Stores hold default titles that are such a number. */
+export function hasOwnTitle({ title, body }: { title: string; body: string }): boolean {
+  return title !== defaultTitle(body) && title !== firstSentence(body);
 }
 
 /** Removes what a terminal or a model would act on but a person would not see. Keeps tabs and line feeds. */

@@ -1,6 +1,6 @@
 // What the rest of Kedge may use of the store: open it, query its catalog, read a memory and plan a change.
 export type { Consolidated } from "./audit/consolidate.ts";
-export { Catalog, type MemoryCount, type MemoryEntry } from "./db/catalog.ts";
+export { type BatchEntry, Catalog, type MemoryCount, type MemoryEntry } from "./db/catalog.ts";
 export { APPLIED_OP, type DreamEntry, UNDONE_OP } from "./db/dream-rows.ts";
 export type { IndexUpdater } from "./db/index-updater.ts";
 export { KeptState } from "./db/kept-state.ts";
@@ -24,7 +24,7 @@ export { anchorsAfterEdit } from "./memories/kept-anchors.ts";
 export { folderOfKind, parseMemory, textHash } from "./memories/memory-file.ts";
 export { type Current, MemoryPlan, type NewMemory, type Outcome, outcomeOf } from "./memories/memory-plan.ts";
 export { type Copy, copiesOf, hasMovedAway, movable, planArrival, planDeparture } from "./memories/move.ts";
-export { idOfPath, newMemoryId, newRevision, newSalt } from "./memories/new-ids.ts";
+export { idOfPath, newBatchId, newMemoryId, newRevision, newSalt } from "./memories/new-ids.ts";
 export { pinBytes, pinnedText, pinOf, pinRoom, planPins, planRestoredPins, planUnpin } from "./memories/pins.ts";
 export {
   hasChangedSince,
@@ -48,7 +48,15 @@ export { type AnchoredRequest, planRemember, scrubRequest, toReplace } from "./m
 export { isRestricted, tryUnseal, unseal } from "./memories/restricted.ts";
 export { hidesEpisodes, ownAgent, type Scope } from "./memories/scope.ts";
 export { redactName, redactUnderLabels, Scrubber } from "./memories/scrub.ts";
-export { changesInForce, planUndo, proposeUndo, reinstate, stillInForce, type Undone } from "./memories/undo.ts";
+export {
+  changesInForce,
+  planRevert,
+  planUndo,
+  proposeUndo,
+  reinstate,
+  stillInForce,
+  type Undone,
+} from "./memories/undo.ts";
 export { type Choice, choiceRow, guardParts } from "./published/choices.ts";
 export type { PublishedFile, PublishedHead, PublishedNews } from "./published/published-rows.ts";
 export { capturedPath } from "./quarantine/quarantine-folder.ts";

@@ -9,8 +9,9 @@ import { type CommitMatch, commitExcerpt, findCommits } from "../../recall/histo
 import { unread } from "../../recall/history/tables.ts";
 import { updateCommitIndex } from "../../recall/history/update.ts";
 import { indexedTerms } from "../../recall/index/search-index.ts";
+import { SERVED } from "../../store/index.ts";
 import type { Environment } from "../locate.ts";
-import type { Request } from "../request.ts";
+import { type Request, scopeOf } from "../request.ts";
 import type { Hit } from "./memory-view.ts";
 
 /** How much of a query a commit must cover to be listed at all, and to take a memory's place. */
@@ -68,9 +69,12 @@ export async function catchUpOnCommits({ engine, workspace }: Request, { project
   }
 }
 
+/** A commit has no kind, agent or tag. */
+const leavesOutCommits = ({ kind, agent, tag }: RecallInput): boolean => !!(kind || agent || tag);
+
 /** What to add to a search's result while the index lacks a part of the history. */
-export function unreadCommits({ engine }: Request, { kind, agent }: RecallInput): { unread_commits?: number } {
-  const left = kind || agent ? 0 : readCommitIndex(engine, ({ build }) => unread(build));
+export function unreadCommits({ engine }: Request, input: RecallInput): { unread_commits?: number } {
+  const left = leavesOutCommits(input) ? 0 : readCommitIndex(engine, ({ build }) => unread(build));
   return left ? { unread_commits: left } : {};
 }
 
@@ -81,18 +85,22 @@ export const unreadNote = (count: number): string =>
  * Puts commits among the memories' `hits`. A strong match comes after the last memory that covers as much of the query,
  * and a weaker one only fills the room that is left.
  */
-export function withCommits({ engine, workspace }: Request, input: RecallInput, hits: Hit[], limit: number): Hit[] {
-  if (input.kind || input.agent) return hits;
+export function withCommits(request: Request, input: RecallInput, hits: Hit[], limit: number): Hit[] {
+  if (leavesOutCommits(input)) return hits;
+  const { engine, workspace } = request;
+  const { author, between } = scopeOf(request, input);
   const text = input.query.trim();
   const path = (input.file !== undefined && workspace.pathOf(input.file)) || undefined;
   const named =
-    isCommitId(text) && path === undefined ? readCommitIndex(engine, (index) => index.named(text)) : undefined;
+    isCommitId(text) && path === undefined && !author && !between
+      ? readCommitIndex(engine, (index) => index.named(text))
+      : undefined;
   if (named?.length) {
     const whole = (commit: IndexedCommit): Hit => hitOf({ commit, excerpt: commitExcerpt(commit, []), coverage: 1 });
     return [...named.map(whole), ...hits].slice(0, limit);
   }
   const near = (input.near ?? []).flatMap((file) => workspace.pathOf(file) || []);
-  const found = readCommitIndex(engine, (index) => findCommits(index, text, path, near));
+  const found = readCommitIndex(engine, (index) => findCommits(index, text, { path, author, between }, near));
   const matches = found?.matches.filter(({ coverage }) => coverage >= COVERAGE.listed) ?? [];
   if (!found) return hits;
   // Sessions' work tells of a period better, but a file's memories do not replace its history.
@@ -100,7 +108,7 @@ export function withCommits({ engine, workspace }: Request, input: RecallInput, 
   if (matches.length === 0) return [...hits, ...found.latest.map(hitOf)].slice(0, limit);
 
   const placed = hits.map((hit) => {
-    const terms = indexedTerms(engine.catalog.db, engine.catalog.memoryById(hit.id)?.doc ?? 0);
+    const terms = indexedTerms(engine.catalog.db, engine.catalog.memory(SERVED, { id: hit.id })?.doc ?? 0);
     return { hit, coverage: hit.id === text || hit.key === text ? 1 : found.coverageOf(terms) };
   });
   let earliest = 0;

@@ -5,12 +5,12 @@ import { instructionOf } from "../../model/rules.ts";
 import type { ForgetInput } from "../../model/schemas/memory.ts";
 import { topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { queueNotice } from "../../recall/rules/notices.ts";
-import { mustPropose, proposeForgetting, Scrubber, type Waiting } from "../../store/index.ts";
+import { type MemoryPlan, mustPropose, proposeForgetting, Scrubber, type Waiting } from "../../store/index.ts";
 import { withState } from "../capture.ts";
-import { planMuting } from "../published/choices.ts";
+import { planMuting, publishedEntry } from "../published/choices.ts";
 import type { Request } from "../request.ts";
 import { whyNotRetire } from "./save-plan.ts";
-import { change, changePublished, type MemoryChangeOptions, underReview } from "./writing.ts";
+import { change, type MemoryChangeOptions, underReview } from "./writing.ts";
 
 export interface Forgotten extends Waiting {
   id: string;
@@ -37,35 +37,35 @@ function refuseUnlessAsked({ sessionEngine: engine, caller }: Request, id: strin
   return quoted;
 }
 
+/** A `quote` is for one id: a sentence of the user's withdraws one rule. */
 export async function forget(
   call: Request,
-  id: string,
-  input: ForgetInput,
+  ids: string[],
+  { reason = "", quote }: ForgetInput,
   options?: MemoryChangeOptions,
-): Promise<Forgotten> {
-  const { reason = "", quote } = input;
-  const muted = await changePublished(call, id, planMuting, options);
-  if (muted !== undefined) return { id, seq: muted, redacted: [], muted: true };
+): Promise<Forgotten[]> {
   const { review, ...request } = underReview(call);
-  const quoted = quote === undefined ? undefined : refuseUnlessAsked(request, id, quote);
+  const quoted = quote === undefined ? undefined : refuseUnlessAsked(request, ids.join(), quote);
   const caller = { ...request.caller, mayRetireRules: quote !== undefined };
   const scrub = new Scrubber(request.engine);
-  const { seq, wasRule, proposal } = await change(
-    { ...request, caller },
-    (memories) => {
-      if (review && mustPropose(memories, memories.byId(id))) {
-        const { seq, memory } = proposeForgetting(memories, memories.byId(id), scrub.line(reason));
-        return { seq, proposal: memory.id };
-      }
-      const wasRule = quote !== undefined && instructionOf(memories.byId(id).memory) !== undefined;
-      return { wasRule, seq: memories.forget(id, scrub.line(reason)) };
-    },
-    options,
-  );
-  if (quoted && wasRule && !options?.dryRun)
-    request.usage.use((state) => {
-      queueNotice(state, "retired", id);
-      new TypedLog(state, { agent: caller.agent ?? "", session: quoted.session }).noteRetired(id);
-    });
-  return { id, seq, redacted: scrub.kinds, ...(proposal && { proposal, review }) };
+  const planOne = (memories: MemoryPlan, id: string): Forgotten & { wasRule?: boolean } => {
+    const entry = publishedEntry(request.engine, id);
+    if (entry) return { id, seq: planMuting(memories, entry), redacted: [], muted: true };
+    const why = scrub.line(reason);
+    if (review && mustPropose(memories, memories.byId(id))) {
+      const { seq, memory } = proposeForgetting(memories, memories.byId(id), why);
+      return { id, seq, redacted: scrub.kinds, proposal: memory.id, review };
+    }
+    const wasRule = quoted && instructionOf(memories.byId(id).memory) !== undefined;
+    return { id, seq: memories.forget(id, why), redacted: scrub.kinds, wasRule };
+  };
+  const planned = await change({ ...request, caller }, (memories) => ids.map((id) => planOne(memories, id)), options);
+  return planned.map(({ wasRule, ...forgotten }) => {
+    if (quoted && wasRule && !options?.dryRun)
+      request.usage.use((state) => {
+        queueNotice(state, "retired", forgotten.id);
+        new TypedLog(state, { agent: caller.agent ?? "", session: quoted.session }).noteRetired(forgotten.id);
+      });
+    return forgotten;
+  });
 }

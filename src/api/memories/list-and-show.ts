@@ -3,7 +3,16 @@ import { toMs } from "../../ledger/nanoseconds.ts";
 import type { ListInput } from "../../model/schemas/memory.ts";
 import { neighboursOf } from "../../recall/episodes/neighbours.ts";
 import { UNUSED, type Usage, usageOf } from "../../recall/usage/usage.ts";
-import { findMemory, type HistoryEntry, readHistory, SERVED, type StoreEngine } from "../../store/index.ts";
+import {
+  findMemory,
+  type HistoryEntry,
+  hasMovedAway,
+  type MemoryEntry,
+  parseMemory,
+  readHistory,
+  SERVED,
+  type StoreEngine,
+} from "../../store/index.ts";
 import { parseTurn, salvageBody } from "../../store/transcripts/index.ts";
 import { CLAIMS_MS, readClaims } from "../published/catch-up.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
@@ -49,18 +58,30 @@ function withSourceTurns(engine: StoreEngine, changes: HistoryEntry[]): HistoryE
   });
 }
 
+/** A purge is for good, a move leaves a forgotten copy behind, and a rejected candidate was never served. */
+function canBeBroughtBack(engine: StoreEngine, entry: MemoryEntry): boolean {
+  if (entry.published) return true;
+  const content = !entry.purged && !hasMovedAway(engine, entry) && engine.contentOf(entry.hash, entry.path);
+  return !!content && parseMemory(content)?.status === "active";
+}
+
 /** Newest first. */
 export async function list(request: Request, input: ListInput): Promise<MemoryView[]> {
-  const status = input.all ? undefined : "active";
+  const { all, forgotten, stale, tag, ids, limit } = input;
+  const status = forgotten ? "forgotten" : all ? undefined : "active";
   const views: MemoryView[] = [];
-  const { catalog } = request.engine;
-  await readClaims(request, Date.now() + CLAIMS_MS);
-  const scope = { ...scopeOf(request, input), ...(input.all && { view: "all" as const }) };
-  for (const entry of catalog.memories(scope, { status, order: "newest" })) {
-    if (entry.replaced && catalog.memory(SERVED, { id: entry.id })) continue;
+  const { engine } = request;
+  await readClaims(request, stale ? Infinity : Date.now() + CLAIMS_MS);
+  const scope = { ...scopeOf(request, input), ...(all && { view: "all" as const }) };
+  for (const entry of engine.catalog.memories(scope, { status, order: "newest", ...(ids && { id: ids }) })) {
+    if (entry.replaced && engine.catalog.memory(SERVED, { id: entry.id })) continue;
+    if (forgotten && !canBeBroughtBack(engine, entry)) continue;
     const view = await viewOf(request, entry);
-    const isWanted = (input.all || view.status === "active") && (!input.tag || view.tags.includes(input.tag));
-    if (isWanted && views.push(view) === input.limit) break;
+    const isWanted =
+      (!status || view.status === status) &&
+      (!tag || view.tags.includes(tag)) &&
+      (!stale || view.freshness === "stale");
+    if (isWanted && views.push(view) === limit) break;
   }
   noteOutsideText(request, views);
   return views;

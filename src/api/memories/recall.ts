@@ -172,8 +172,8 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
     memories.filter((hit) => hits.includes(hit)),
     request.caller.session,
   );
-  if (!input.kind && !input.agent && !input.file && !query.isOnlyPeriod)
-    hits.push(...repoIndexHits(engine, text, limit - hits.length));
+  const isFiltered = input.kind || input.agent || input.file || input.tag || input.author || scope.between;
+  if (!isFiltered && !query.isOnlyPeriod) hits.push(...repoIndexHits(engine, text, limit - hits.length));
   return {
     hits,
     withheld: withheld.slice(0, limit),

@@ -1,21 +1,29 @@
-import { mustPropose, planUndo, proposeUndo, type Undone as Reversed, type Waiting } from "../../store/index.ts";
-import { planReviving } from "../published/choices.ts";
+import {
+  type MemoryPlan,
+  mustPropose,
+  planUndo,
+  proposeUndo,
+  type Undone as Reversed,
+  type Waiting,
+} from "../../store/index.ts";
+import { planReviving, publishedEntry } from "../published/choices.ts";
 import type { Request } from "../request.ts";
-import { change, changePublished, type MemoryChangeOptions, underReview } from "./writing.ts";
+import { change, type MemoryChangeOptions, underReview } from "./writing.ts";
 
 export interface Undone extends Reversed, Waiting {
   /** Why the request waits for the owner, if it does. */
   review?: string | undefined;
 }
 
-export async function undo(call: Request, id: string, options?: MemoryChangeOptions): Promise<Undone> {
-  const seq = await changePublished(call, id, planReviving, options);
-  if (seq !== undefined) return { id, seq, undone: "forgotten" };
+export function undo(call: Request, ids: string[], options?: MemoryChangeOptions): Promise<Undone[]> {
   const { review, ...request } = underReview(call);
-  return change(
-    request,
-    (memories) =>
-      mustPropose(memories, memories.byId(id)) ? { ...proposeUndo(memories, id), review } : planUndo(memories, id),
-    options,
-  );
+  const planOne = (memories: MemoryPlan, id: string): Undone => {
+    const entry = publishedEntry(request.engine, id);
+    if (entry) return { id, seq: planReviving(memories, entry), undone: "forgotten" };
+    const current = memories.byId(id);
+    // Undoing its successor, earlier in this plan, has brought it back already.
+    if (current.seq > request.engine.witness.tip.seq) return { id, seq: current.seq, undone: "superseded" };
+    return mustPropose(memories, current) ? { ...proposeUndo(memories, id), review } : planUndo(memories, id);
+  };
+  return change(request, (memories) => ids.map((id) => planOne(memories, id)), options);
 }

@@ -1,22 +1,14 @@
-// What every change to a memory shares (options, the review check, the result), and `edit` and `confirm`.
+// What every change to a memory shares (options, the review check, the result), and `edit`.
 
 import { reasonForReview } from "../../capture/extract/exposure.ts";
 import { shownVerdict } from "../../code/fresh/verdict.ts";
-import { nameOf } from "../../code/source.ts";
 import { KedgeError } from "../../model/errors.ts";
-import {
-  type Anchor,
-  type ConfirmInput,
-  type EditInput,
-  memoryChangeOptionsSchema,
-  type Seen,
-} from "../../model/schemas/memory.ts";
+import { type EditInput, memoryChangeOptionsSchema, type Seen } from "../../model/schemas/memory.ts";
 import type { Guard } from "../../model/schemas/rule.ts";
 import { validate } from "../../model/schemas/validate.ts";
 import { hasOwnTitle, specOf } from "../../model/text.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
-import { isPersonal } from "../../store/home/index.ts";
-import { findMemory, type MemoryEntry, MemoryPlan, type Outcome, planEdit, recordedMemory } from "../../store/index.ts";
+import { findMemory, MemoryPlan, type Outcome, planEdit, recordedMemory } from "../../store/index.ts";
 import { destinationOf } from "../../store/sharing/index.ts";
 import { planGuardEdit, publishedEntry, refuseIfPublished } from "../published/choices.ts";
 import { personalMark, type Request, scopeOf } from "../request.ts";
@@ -113,7 +105,7 @@ function refuseIfChanged({ engine, scope }: MemoryPlan, { id, hash, status }: Se
 }
 
 export function change<Result>(
-  { engine, caller }: Request,
+  { engine, caller, batch }: Request,
   build: (memories: MemoryPlan) => Result,
   options: MemoryChangeOptions = {},
 ): Promise<Result> {
@@ -121,25 +113,10 @@ export function change<Result>(
   return engine.write((plan) => {
     const memories = new MemoryPlan(engine, plan, caller);
     for (const one of seen) refuseIfChanged(memories, one);
-    return build(memories);
+    const result = build(memories);
+    if (batch) for (const step of plan.steps) step.row = { ...step.row, extra: { ...step.row.extra, batch } };
+    return result;
   }, options);
-}
-
-/** As `change`, for an act on a published memory. Undefined if the id is not one's. */
-export async function changePublished<Result>(
-  request: Request,
-  id: string,
-  plan: (memories: MemoryPlan, entry: MemoryEntry) => Result,
-  options?: MemoryChangeOptions,
-): Promise<Result | undefined> {
-  const { engine } = request;
-  if (!(await engine.read(() => publishedEntry(engine, id)))) return undefined;
-  const build = (memories: MemoryPlan): Result => {
-    const entry = publishedEntry(engine, id);
-    if (!entry) throw new KedgeError("CONFLICT", `${id} has just changed.`, "Try again.");
-    return plan(memories, entry);
-  };
-  return change(request, build, options);
 }
 
 export async function describe(
@@ -164,7 +141,7 @@ export async function describe(
   };
 }
 
-function current(request: Request, id: string) {
+export function current(request: Request, id: string) {
   const { engine } = request;
   return engine.read(() => {
     refuseIfPublished(engine, id);
@@ -180,9 +157,9 @@ export async function edit(call: Request, id: string, input: EditInput, options?
     throw new KedgeError("INVALID_INPUT", "The edit changes nothing.", remedy);
   }
   const request = underReview(call);
-  const seq = await changePublished(request, id, (memories, entry) => planGuardEdit(memories, entry, input), options);
-  if (seq !== undefined) {
-    const { engine } = request;
+  const { engine } = request;
+  if (await engine.read(() => publishedEntry(engine, id))) {
+    const seq = await change(request, (memories) => planGuardEdit(memories, id, input), options);
     const memory = await engine.read(() => recordedMemory(engine, findMemory(engine, scopeOf(request), id)));
     return describe(request, { id, seq, outcome: "updated", status: memory.status, redacted: [], memory });
   }
@@ -195,48 +172,4 @@ export async function edit(call: Request, id: string, input: EditInput, options?
     : undefined;
   const edited = { ...withPathsFromTop(input, request.workspace), anchors, replacesGiven: specs !== undefined };
   return describe(request, await change(request, (memories) => planEdit(memories, id, edited), options));
-}
-
-/** The anchors that were lost. One that followed its code to another file, or narrowed to a symbol, does not count. */
-async function droppedAnchors({ workspace }: Request, before: Anchor[], after: Anchor[]): Promise<string[]> {
-  const dropped = new Set<string>();
-  for (const anchor of before) {
-    const { movedTo: path = anchor.path } = await workspace.judgeOf().judgeAnchor(anchor);
-    const isSuccessor = (next: Anchor): boolean =>
-      next.path === path && (anchor.symbol === undefined || nameOf(next.symbol ?? "") === nameOf(anchor.symbol));
-    if (!after.some(isSuccessor)) dropped.add(specOf(anchor));
-  }
-  return [...dropped];
-}
-
-/** Records that the memory is still true: it is anchored afresh, with its text unchanged. */
-export async function confirm(
-  call: Request,
-  id: string,
-  input: ConfirmInput,
-  options?: MemoryChangeOptions,
-): Promise<Confirmed> {
-  const request = underReview(call);
-  const { workspace } = request;
-  const { memory, hash } = await current(request, id);
-  if (memory.superseded_by) {
-    throw new KedgeError("CONFLICT", `${id} is superseded by ${memory.superseded_by}.`, "Confirm that one instead.");
-  }
-  const earlier = memory.anchors.filter(({ auto }) => auto || input.anchors === undefined);
-  for (const anchor of earlier.filter(({ auto }) => !auto)) {
-    const { missing, reason } = await workspace.judgeOf().judgeAnchor(anchor);
-    const remedy = "Confirm it with the anchors that it should have now, or supersede or forget it.";
-    if (missing) throw new KedgeError("CONFLICT", `${id} cannot be anchored as before: ${reason}.`, remedy);
-  }
-  // Throws outside a project, where there is no code to confirm the memory against.
-  if (!isPersonal(request.engine.storePaths)) workspace.judgeOf();
-  const anchors = await workspace.anchor(memory, input.anchors, earlier);
-  const outcome = await change(
-    request,
-    (memories) => planEdit(memories, id, { anchors, if_hash: hash, isConfirmed: true }),
-    options,
-  );
-  const saved = await describe(request, outcome);
-  const dropped_anchors = await droppedAnchors(request, memory.anchors, anchors);
-  return { ...saved, dropped_anchors };
 }

@@ -44,7 +44,18 @@ export async function placeToSave(
 /** Changes some memories of one store in one commit, and gives a result for each, in order. */
 export type Act<Result> = (request: Request, ids: string[], options: MemoryChangeOptions) => Promise<Result[]>;
 
-/** Where the ids are in two stores, both are asked before either is changed, so that a refusal changes nothing. */
+/** Where there are two stores, both are asked before either is changed, so that a refusal changes nothing. */
+export async function inAllOrNone<Result>(
+  involved: Place[],
+  { dryRun }: MemoryChangeOptions,
+  act: (place: Place, dryRun: boolean | undefined) => Promise<Result>,
+): Promise<Result[]> {
+  if (involved.length > 1 && !dryRun) for (const place of involved) await act(place, true);
+  const results: Result[] = [];
+  for (const place of involved) results.push(await act(place, dryRun));
+  return results;
+}
+
 export async function actInPlaces<Result>(
   places: Places,
   given: string[],
@@ -54,17 +65,13 @@ export async function actInPlaces<Result>(
   const { seen = [] } = validate(memoryChangeOptionsSchema, options);
   const ids = [...new Set(given)];
   const holders = await places.holdersOf([...ids, ...seen.map(({ id }) => id)], options);
-  const results = new Map<string, Result>();
-  const actIn = async (place: Place, dryRun: boolean | undefined): Promise<void> => {
+  const involved = holders.size > 0 ? [...new Set(holders.values())] : [places.own];
+  const results = await inAllOrNone(involved, options, (place, dryRun) => {
     const isHere = (id: string): boolean => holders.get(id) === place;
-    const [own, here] = [{ ...options, dryRun, seen: seen.filter(({ id }) => isHere(id)) }, ids.filter(isHere)];
-    const done = await place.call((request) => act(request, here, own), own);
-    for (const [at, id] of here.entries()) results.set(id, done[at] as Result);
-  };
-  const involved = holders.size > 0 ? new Set(holders.values()) : new Set([places.own]);
-  if (involved.size > 1 && !options.dryRun) for (const place of involved) await actIn(place, true);
-  for (const place of involved) await actIn(place, options.dryRun);
-  return ids.map((id) => results.get(id) as Result);
+    const own = { ...options, dryRun, seen: seen.filter(({ id }) => isHere(id)) };
+    return place.call((request) => act(request, ids.filter(isHere), own), own);
+  });
+  return ids.map((id) => results[involved.indexOf(holders.get(id) as Place)]?.shift() as Result);
 }
 
 export async function decideInPlaces(

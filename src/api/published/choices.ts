@@ -66,7 +66,9 @@ export function planConsent({ engine, plan }: MemoryPlan, entry: MemoryEntry, de
 }
 
 /** The one edit that is the member's own affair: how much of the file's guard is in force here. */
-export function planGuardEdit({ engine, plan, caller }: MemoryPlan, entry: MemoryEntry, edit: EditInput): number {
+export function planGuardEdit({ engine, plan, caller }: MemoryPlan, id: string, edit: EditInput): number {
+  const entry = publishedEntry(engine, id);
+  if (!entry) throw new KedgeError("CONFLICT", `${id} has just changed.`, "Try again.");
   const { guard: given, if_hash: _, ...others } = edit;
   const offered = entry.published ? engine.catalog.published.offered(entry.doc)?.guard : undefined;
   const guard = given && offered && changedGuard(recordedMemory(engine, entry).guard, given);

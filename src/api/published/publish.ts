@@ -1,8 +1,10 @@
 // `store.publish`: writes memories as files under .kedge/, for the owner to commit.
 import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isBroken } from "../../code/fresh/verdict.ts";
+import { Codebase } from "../../code/claims/codebase.ts";
+import { isBroken, type ShownVerdict } from "../../code/fresh/verdict.ts";
 import { ignoredAmong } from "../../code/git/git.ts";
+import { PublishedClaims } from "../../code/published/claims.ts";
 import { readWorkTree } from "../../code/published/folder.ts";
 import {
   fileNameOf,
@@ -25,7 +27,7 @@ import { readIfPresent } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { removeFile, rename } from "../../platform/os/held-files.ts";
 import { decodeLines } from "../../platform/text.ts";
-import { workTrees } from "../../store/home/index.ts";
+import { isPersonal, workTrees } from "../../store/home/index.ts";
 import {
   choiceRow,
   findMemory,
@@ -36,7 +38,7 @@ import {
   Scrubber,
 } from "../../store/index.ts";
 import type { Environment } from "../locate.ts";
-import { change, type WriteOptions } from "../memories/writing.ts";
+import { change, type MemoryChangeOptions } from "../memories/writing.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { onlyInItsFile } from "./choices.ts";
 import { withoutLocalPaths } from "./local-paths.ts";
@@ -52,10 +54,26 @@ export interface PublishedMemory {
   redacted: string[];
   /** The folders of one machine that were left out, or written as `~`. */
   local_paths: string[];
+  /** What it says that is false of the code already. It never held, so the memory will never go stale for it. */
+  false_claims: string[];
 }
 
 const refusal = (id: string, why: string, remedy: string): KedgeError =>
   new KedgeError("INVALID_INPUT", `${id} cannot be published: ${why}.`, remedy);
+
+export function whyUnpublishable(
+  memory: Pick<Memory, "id" | "kind" | "classification">,
+  verdict: ShownVerdict,
+): [why: string, remedy: string] | undefined {
+  if (isRestricted(memory)) return ["it is restricted", "Keep it in the store."];
+  if (!PUBLISHED_KINDS.some((kind) => kind === memory.kind)) {
+    const why = memory.kind === "person" ? "it is about a person" : "it is the record of a session";
+    return [why, "Save what the team needs to know as a fact or a decision, and publish that."];
+  }
+  // Its claims would date from the new commit, so a failing one would never be noticed again.
+  if (!isBroken(verdict)) return undefined;
+  return [`it is out of date (${verdict.reason})`, `Correct it with \`kedge edit ${memory.id}\`.`];
+}
 
 /** The memory, if it may be published. For use inside a read. */
 export async function publishable(request: Request, id: string): Promise<Memory> {
@@ -66,15 +84,8 @@ export async function publishable(request: Request, id: string): Promise<Memory>
   const memory = content && parseMemory(content);
   if (entry.status !== "active") throw refusal(id, `its status is ${entry.status}`, "Publish an active memory.");
   if (!memory) throw refusal(id, doubt ?? "its file cannot be read", "See `kedge review`.");
-  if (isRestricted(memory)) throw refusal(id, "it is restricted", "Keep it in the store.");
-  if (!PUBLISHED_KINDS.some((kind) => kind === memory.kind)) {
-    const why = memory.kind === "person" ? "it is about a person" : "it is the record of a session";
-    throw refusal(id, why, "Save what the team needs to know as a fact or a decision, and publish that.");
-  }
-  // Its claims would date from the new commit, so a failing one would never be noticed again.
-  const verdict = await workspace.verdictOf(memory);
-  if (isBroken(verdict))
-    throw refusal(id, `it is out of date (${verdict.reason})`, `Correct it with \`kedge edit ${id}\`.`);
+  const unfit = whyUnpublishable(memory, await workspace.verdictOf(memory));
+  if (unfit) throw refusal(id, ...unfit);
   return memory;
 }
 
@@ -126,10 +137,14 @@ function writeWhole(file: string, text: string): void {
 }
 
 /** All are checked before any is written. The ledger notes each, so that its file can later stand in for it. */
-export async function publish(request: Request, here: Environment, ids: string[], options: WriteOptions) {
+export async function publish(request: Request, here: Environment, ids: string[], options: MemoryChangeOptions) {
   const { engine } = request;
   const { top } = here.project;
   ownerOnly(request.caller, "publish a memory");
+  if (isPersonal(engine.storePaths)) {
+    const remedy = `If the team should have it, run \`kedge move ${ids[0]} --project\` first.`;
+    throw refusal(ids[0] ?? "", "it is personal", remedy);
+  }
   refuseFolder(here);
   const paths = pathsById(readWorkTree(top));
   const planOne = async (id: string) => {
@@ -138,7 +153,10 @@ export async function publish(request: Request, here: Environment, ids: string[]
     const words = wordsToPublish(memory, scrub, here, local);
     const file = paths.get(id) ?? `${PUBLISHED_FOLDER}/${fileNameOf(words)}`;
     const text = renderFile(words);
-    const [problem] = parseFile({ path: file, bytes: Buffer.from(text) }, engine.redact).problems;
+    const {
+      memory: parsed,
+      problems: [problem],
+    } = parseFile({ path: file, bytes: Buffer.from(text) }, engine.redact);
     if (problem)
       throw refusal(id, `its file could not be served (${problem.message})`, `Change it with \`kedge edit ${id}\`.`);
     const bytes = readIfPresent(join(top, file));
@@ -158,12 +176,20 @@ export async function publish(request: Request, here: Environment, ids: string[]
     };
     return {
       choice,
-      result: { id, file, outcome, text, redacted: scrub.kinds, local_paths: [...local] } satisfies PublishedMemory,
+      result: {
+        id,
+        file,
+        outcome,
+        text,
+        redacted: scrub.kinds,
+        local_paths: [...local],
+      } satisfies Partial<PublishedMemory>,
+      claimed: parsed?.claimed ?? "",
     };
   };
   const planned = await engine.read(async () => {
     const all = [];
-    for (const id of new Set(ids)) all.push(await planOne(id));
+    for (const id of ids) all.push(await planOne(id));
     return all;
   });
   const [ignored] = ignoredAmong(
@@ -174,18 +200,26 @@ export async function publish(request: Request, here: Environment, ids: string[]
     const remedy = `Remove the line that \`git check-ignore -v ${PUBLISHED_FOLDER}/x.md\` shows, and publish again.`;
     throw new KedgeError("INVALID_INPUT", `Git ignores ${ignored}, so it would never reach the team.`, remedy);
   }
+  const now = new Codebase(request.workspace.judgeOf().tree);
+  const written = planned.map(({ claimed }) => ({ claimed, specs: [], earlier: [] }));
+  const findings = await new PublishedClaims(now, (text) => engine.redact(text).text, [], 0).examine(written);
   await change(
     request,
     ({ plan }) => {
       for (const { choice, result } of planned) {
         const before = engine.catalog.published.choice(result.id);
-        if (JSON.stringify({ ...before, ...choice }) !== JSON.stringify(before))
+        if (result.outcome === "created" || JSON.stringify({ ...before, ...choice }) !== JSON.stringify(before))
           plan.record(choiceRow("write", result.id, choice));
       }
     },
     options,
   );
-  const results: PublishedMemory[] = planned.map(({ result }) => result);
+  const results = planned.map(
+    ({ result }, at): PublishedMemory => ({
+      ...result,
+      false_claims: findings[at]?.neverHeld.map(({ reason }) => reason) ?? [],
+    }),
+  );
   for (const { file, text, outcome } of options.dryRun ? [] : results) {
     mkdirSync(join(top, PUBLISHED_FOLDER), { recursive: true });
     if (outcome !== "unchanged") writeWhole(join(top, file), text);

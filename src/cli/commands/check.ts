@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import { checkLoadedInstructions } from "../../api/loaded-instructions.ts";
 import { environmentOf, isOutsideProject } from "../../api/locate.ts";
 import type { Checked } from "../../api/memories/check.ts";
+import { noLongerChecked } from "../../api/memories/writing.ts";
 import { checkRepository, type RepositoryChecked } from "../../api/published/repository.ts";
 import { refuseIfRunFailed } from "../../api/runner/team-memory.ts";
 import { KedgeError } from "../../model/errors.ts";
@@ -13,6 +14,7 @@ import { collect, dryRunOption, examples, listOf } from "../options.ts";
 import { lines, markdownCell, savedText } from "../present.ts";
 import { CHECK_FORMATS, falseOnes, faultsOf } from "../present-check.ts";
 import { type Format, falseLinesNote, INSTRUCTION_FORMATS, plainLogLine } from "../present-instructions.ts";
+import { bulkReport, choose, type Filters, onlyId, withFilters } from "../selection.ts";
 
 interface CheckFlags {
   ref?: string;
@@ -121,25 +123,43 @@ export function addCheck(program: Command, run: Invocation): void {
 }
 
 export function addConfirm(program: Command, run: Invocation): void {
-  type Flags = { anchor?: string[]; anchors?: false; dryRun?: boolean };
+  type Flags = Filters & { anchor?: string[]; anchors?: false; dryRun?: boolean };
   const command = program
     .command("confirm")
-    .summary("say that a stale or drifted memory is still true")
-    .description("Say that a memory is still true, which ties it to the code as it is now.")
-    .argument("<id>")
-    .option("--anchor <path[#symbol]>", "replaces the anchors that were given; may be repeated", collect)
-    .option("--no-anchors", "remove the anchors that were given")
+    .summary("say that stale or drifted memories are still true")
+    .description("Say that memories are still true, which ties them to the code as it is now. Give ids or a filter.")
+    .argument("[ids...]")
+    .option("--anchor <path[#symbol]>", "replaces the anchors that one memory was given; may be repeated", collect)
+    .option("--no-anchors", "remove the anchors that one memory was given")
     .addOption(dryRunOption())
     .action(
-      run.action(async (id: string, { anchor, anchors, dryRun }: Flags) => {
-        const input = { anchors: listOf(anchor, anchors) };
-        const saved = await run.withHolder((store) => store.confirm(id, input, { dryRun }));
-        return {
-          fields: { ...saved, dry_run: dryRun },
-          text: () =>
-            savedText(saved, dryRun, `${id} needs no confirming: its anchors, if it has any, are up to date.`),
-        };
-      }),
+      run.action((ids: string[], flags: Flags) =>
+        run.withHolder(async (store) => {
+          const [id, anchors, { dryRun }] = [onlyId(ids, flags), listOf(flags.anchor, flags.anchors), flags];
+          if (id !== undefined) {
+            const saved = await store.confirm(id, { anchors }, { dryRun });
+            const unchanged = `${id} needs no confirming: its anchors, if it has any, are up to date.`;
+            return { fields: { ...saved, dry_run: dryRun }, text: () => savedText(saved, dryRun, unchanged) };
+          }
+          if (anchors)
+            throw new KedgeError("INVALID_INPUT", "Anchors are one memory's.", "Give one id, and no filter.");
+          const chosen = await choose(store, ids, flags, {
+            unfit: ({ published }) => published && `it is published: correct ${published.file}`,
+          });
+          const results = await store.confirmAll(chosen.ids, chosen.options);
+          return bulkReport(
+            store,
+            chosen,
+            results,
+            ["confirm", "Confirmed"],
+            (one) => noLongerChecked(one) && `${one.id}: ${noLongerChecked(one)}`,
+          );
+        }),
+      ),
     );
-  examples(command, "kedge confirm mem-k3v7q2xw5a", "kedge confirm mem-k3v7q2xw5a --anchor src/tax.ts#round");
+  examples(
+    withFilters(command, "stale"),
+    "kedge confirm mem-k3v7q2xw5a --anchor src/tax.ts#round",
+    "kedge confirm --stale --file src/cart --dry-run",
+  );
 }

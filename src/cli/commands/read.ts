@@ -3,32 +3,23 @@ import { type Command, Option } from "commander";
 import type { Store } from "../../api/store.ts";
 import type { RecallInput } from "../../model/schemas/memory.ts";
 import { shellWord } from "../../model/text.ts";
-import { isCommitId, type Kind, RECALL_METHODS } from "../../model/vocabulary.ts";
+import { isCommitId, RECALL_METHODS } from "../../model/vocabulary.ts";
 import type { Invocation, Report } from "../invocation.ts";
-import { collect, examples, kindOption, textOf, withChoices } from "../options.ts";
+import { collect, examples, textOf, withChoices } from "../options.ts";
 import { commitText, historyText, hitsText, lines, listText, memoryText } from "../present.ts";
+import { type Filters, withFilters } from "../selection.ts";
 
 const SCREENFUL = 50;
 
-interface Filters {
-  limit?: number;
-  kind?: Kind;
-  agent?: string;
-  file?: string;
-  acrossAgents?: boolean;
-}
+type ReadFlags = Filters & { limit?: number; acrossAgents?: boolean };
 
-function withFilters(command: Command): Command {
-  return command
+const withReadFlags = (command: Command): Command =>
+  command
     .option("--limit <count>", "at most this many", Number)
-    .addOption(kindOption())
-    .option("--agent <name>", "only what came from this client")
-    .option("--file <path>", "only what is anchored to this file, or in this folder")
     .option("--across-agents", "from an agent's shell, include other agents' episodes");
-}
 
 export function addRecall(program: Command, run: Invocation): void {
-  const command = withFilters(program.command("recall"))
+  const command = withFilters(withReadFlags(program.command("recall")))
     .summary("search the memories")
     .description("Search the memories and the commit messages with a question, keywords or identifiers.")
     .argument("<query...>")
@@ -47,7 +38,7 @@ export function addRecall(program: Command, run: Invocation): void {
             acrossAgents,
             includeStale,
             ...filters
-          }: Filters & Pick<RecallInput, "explain" | "method" | "near"> & { includeStale?: boolean },
+          }: ReadFlags & Pick<RecallInput, "explain" | "method" | "near"> & { includeStale?: boolean },
           self: Command,
         ) => {
           // A flag that stands alone cannot be a mistyped option: it is what is being looked for.
@@ -89,14 +80,11 @@ export function addShow(program: Command, run: Invocation): void {
 }
 
 export function addList(program: Command, run: Invocation): void {
-  const command = withFilters(program.command("list"))
+  const command = withFilters(withReadFlags(program.command("list")), "stale", "forgotten", "pinned", "personal")
     .description("list the memories, newest first")
-    .option("--tag <tag>", "only those with this tag")
-    .option("--personal", "only your personal ones")
-    .option("--pinned", "only those in every briefing")
     .option("--all", "include those that are not active")
     .action(
-      run.action(async ({ acrossAgents, ...filters }: Filters & { all?: boolean; tag?: string; personal?: true }) => {
+      run.action(async ({ acrossAgents, ...filters }: ReadFlags & { all?: boolean }) => {
         const isCapped = filters.limit === undefined && !program.opts().json;
         const input = { ...filters, across_agents: acrossAgents, ...(isCapped && { limit: SCREENFUL + 1 }) };
         const list = async (store: Store): Promise<Report> => {
@@ -112,7 +100,7 @@ export function addList(program: Command, run: Invocation): void {
         return (await run.withoutStore(list)) ?? run.withStore(list, { personal: filters.personal });
       }),
     );
-  examples(command, "kedge list --kind preference", "kedge list --all --json");
+  examples(command, "kedge list --kind preference", "kedge list --since 7d --author codex", "kedge list --all --json");
 }
 
 export function addHistory(program: Command, run: Invocation): void {

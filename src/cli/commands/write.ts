@@ -1,16 +1,13 @@
-// The commands that change memories: `kedge remember`, `edit`, `forget` and `undo`.
+// The commands that write a memory's words: `kedge remember` and `edit`.
 import type { Command } from "commander";
-import { notApplied } from "../../api/memories/writing.ts";
 import type { Store } from "../../api/store.ts";
 import { KedgeError } from "../../model/errors.ts";
-import { DREAM_ID, type Kind, PROPOSAL_ID } from "../../model/vocabulary.ts";
+import type { Kind } from "../../model/vocabulary.ts";
 import { editInEditor } from "../editor.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { bodyFrom, collect, dryRunOption, examples, kindOption, listOf, textOf } from "../options.ts";
-import { DRY_RUN_NOTE, lines, redactionNote, relatedText, repeatedText, savedText } from "../present.ts";
-import { undoDream } from "./dream.ts";
+import { lines, relatedText, repeatedText, savedText } from "../present.ts";
 import { type GuardFlags, guardOf, rehearsed } from "./guard-flags.ts";
-import { type PurgeFlags, purge } from "./purge.ts";
 
 interface Flags extends GuardFlags {
   title?: string;
@@ -167,68 +164,4 @@ export function addEdit(program: Command, run: Invocation): void {
     "kedge edit mem-k3v7q2xw5a",
     'kedge edit mem-k3v7q2xw5a --body "Staging is eu-west-2." --tag deploy',
   );
-}
-
-export function addForget(program: Command, run: Invocation): void {
-  const command = program
-    .command("forget")
-    .summary("stop serving a memory")
-    .description(
-      "Stop serving a memory. Its history stays, and `kedge undo` brings it back, unless you purge it. " +
-        "A published one is muted on this machine.",
-    )
-    .argument("<id>")
-    .option("--purge", "erase its text for good; needs --reason")
-    .option("--all-matches", "with --purge, also erase the records that merely hold its words")
-    .option("--reason <text>", "kept on the ledger for good")
-    .option("--quote <words>", "from an agent that forgets a rule: the user's sentence that withdraws it")
-    .option("--yes", "do not ask")
-    .addOption(dryRunOption())
-    .action(
-      run.action(async (id: string, flags: PurgeFlags & { purge?: boolean; quote?: string }) => {
-        if (flags.purge) return purge(run, id, flags);
-        const { reason, quote, dryRun } = flags;
-        const result = await run.withHolder((store) => store.forget(id, { reason, quote }, { dryRun }));
-        const [verb, past] = result.muted ? ["mute", "Muted"] : ["forget", "Forgot"];
-        const done = dryRun ? `Would ${verb} ${id}.` : `${past} ${id}. \`kedge undo ${id}\` brings it back.`;
-        const team = result.muted && "It is published, so the team still gets it until its file is deleted.";
-        const text = (): string =>
-          lines(
-            result.proposal ? notApplied(result) : done,
-            team,
-            redactionNote(result.redacted),
-            dryRun && DRY_RUN_NOTE,
-          );
-        return { fields: { ...result, dry_run: dryRun }, text };
-      }),
-    );
-  examples(
-    command,
-    'kedge forget mem-k3v7q2xw5a --reason "We left that provider."',
-    'kedge forget mem-k3v7q2xw5a --purge --reason "Personal data." --yes',
-  );
-}
-
-export function addUndo(program: Command, run: Invocation): void {
-  const command = program
-    .command("undo")
-    .summary("reverse a memory's last change")
-    .description("Reverse a memory's last change, with a new row on the ledger. Repeat it to go further back.")
-    .argument("<id>", "a memory's, or that of a dream or a proposal to reverse all that it applied")
-    .addOption(dryRunOption())
-    .action(
-      run.action((id: string, { dryRun }: Flags) =>
-        run.withHolder(async (store) => {
-          if (DREAM_ID.test(id) || PROPOSAL_ID.test(id)) return undoDream(store, id, dryRun);
-          const result = await store.undo(id, { dryRun });
-          const memory = await store.show(id, { count: false });
-          const done = `Undid the last change to ${id} (${result.undone}). It is now ${memory.status}.`;
-          const planned = lines(`Would undo the last change to ${id} (${result.undone}).`, DRY_RUN_NOTE);
-          const text = (): string =>
-            result.proposal ? lines(notApplied(result), dryRun && DRY_RUN_NOTE) : dryRun ? planned : done;
-          return { fields: { ...result, dry_run: dryRun, memory }, text };
-        }),
-      ),
-    );
-  examples(command, "kedge undo mem-k3v7q2xw5a");
 }

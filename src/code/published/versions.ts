@@ -14,6 +14,8 @@ import { renameFinder } from "./renames.ts";
 export interface FileChange {
   commit: string;
   at_ms: number;
+  /** As `Name <address>`. */
+  author: string;
   /** The ref by which the commit was reached. */
   source: string;
   /** It has no parent, as the oldest commit of a shallow clone seems to have none. */
@@ -31,12 +33,20 @@ export interface Version extends FileChange {
 
 /** Newest first. `args` choose the commits. */
 export function logOfFolder(top: string, args: string[]): FileChange[] {
-  const options = ["--format=%x00%x01%H %ct %S %P", "--raw", "--no-abbrev", "--no-renames", "--date-order", "-z"];
+  const options = [
+    "--format=%x00%x01%H %ct %S %P%x02%an <%ae>",
+    "--raw",
+    "--no-abbrev",
+    "--no-renames",
+    "--date-order",
+    "-z",
+  ];
   const log = git(top, ["log", ...options, ...args, "--", PUBLISHED_FOLDER]);
   if (log === undefined) throw unreadable(top);
   return log.split("\0\x01").flatMap((entry) => {
-    const [commit = "", seconds, source = "", parent] = (entry.split("\0", 1)[0] ?? "").split(" ");
-    const details = { commit, at_ms: Number(seconds) * 1000, source, isRoot: !parent };
+    const [header = "", author = ""] = (entry.split("\0", 1)[0] ?? "").split("\x02");
+    const [commit = "", seconds, source = "", parent] = header.split(" ");
+    const details = { commit, at_ms: Number(seconds) * 1000, author, source, isRoot: !parent };
     return [...entry.matchAll(/:\d+ \d+ \w+ (\w+) (\w)\0([^\0]+)/g)].flatMap(([, blob = "", status = "", path = ""]) =>
       isMemoryPath(path) ? { ...details, path, status, blob } : [],
     );

@@ -6,7 +6,17 @@ import { listSchema, recallSchema } from "./memory.ts";
 const pageSize = z.int().min(1).max(LIMITS.pageMemories).optional();
 
 export const browseSchema = listSchema
-  .pick({ kind: true, agent: true, tag: true, file: true, personal: true, pinned: true })
+  .pick({
+    kind: true,
+    agent: true,
+    tag: true,
+    file: true,
+    personal: true,
+    pinned: true,
+    author: true,
+    since: true,
+    until: true,
+  })
   .extend({
     /** Best match first, and its last word may be half typed. Without it, newest first. */
     query: recallSchema.shape.query.optional(),

@@ -15,6 +15,7 @@ import {
   SYNC_CLASSES,
 } from "../vocabulary.ts";
 import { guardInputSchema, guardSchema, pathPatterns } from "./rule.ts";
+import { whenSchema } from "./when.ts";
 
 const isFilled = (value: string): boolean => /\S/.test(visible(value));
 const text = (maxChars: number) => z.string().max(maxChars, { abort: true }).refine(isFilled, "is empty");
@@ -345,6 +346,16 @@ const filters = {
   kind: kind.optional(),
   /** Only what came from this client. */
   agent: agentName.optional(),
+  /** `owner`, an agent, a teammate on the hub, or whole words of a git author's name or address. */
+  author: z
+    .string()
+    .max(LIMITS.keyChars)
+    .refine((name) => /[\p{L}\p{N}]/u.test(name), "has no letter or digit")
+    .optional(),
+  tag: text(LIMITS.tagChars).optional(),
+  /** Bounds on when it was first saved or committed. Both are included. */
+  since: whenSchema.optional(),
+  until: whenSchema.optional(),
   /** Also other agents' episodes. */
   across_agents: z.boolean().optional(),
   /** Only what is anchored to this file, or in this folder. */
@@ -377,7 +388,12 @@ export const listSchema = z.strictObject({
   /** Also the memories that are not active. */
   all: z.boolean().optional(),
   limit: z.int().min(1).optional(),
-  tag: text(LIMITS.tagChars).optional(),
+  /** Only these. */
+  ids: z.array(memoryId).max(LIMITS.batchOperations).optional(),
+  /** Only what the code has outgrown. */
+  stale: z.literal(true).optional(),
+  /** Only what was served until it was forgotten or muted, and can be brought back. */
+  forgotten: z.literal(true).optional(),
   /** Only the personal memories, or if false only the project's. */
   personal: z.boolean().optional(),
   /** Only the pinned ones, with those that have changed since. */
@@ -402,6 +418,9 @@ export const batchOf = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
   z.array(item).min(1).max(LIMITS.batchOperations);
 
 export const idSchema = z.strictObject({ id: memoryId });
+export const batchSchema = z.strictObject({
+  batch: z.string().regex(/^batch-[a-z2-7]{10}$/, "must be a batch's id, such as batch-k3v7q2xw5a"),
+});
 export const commitIdSchema = z.strictObject({
   id: z.string().refine(isCommitId, "must be a commit's hash, or at least its first 7 digits"),
 });

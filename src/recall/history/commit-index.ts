@@ -63,15 +63,23 @@ export interface CommitFilter {
   path?: string | undefined;
   /** When they were written. */
   within?: Interval[] | undefined;
+  /** As in a `Scope`. */
+  between?: [fromMs: number, toMs: number] | undefined;
+  author?: string | undefined;
 }
 
 /** Conditions on a row whose `rowid` is a `doc`, and their values. */
-function narrowing({ path, within }: CommitFilter): [string, Record<string, string>] {
+function narrowing({ path, within, between, author }: CommitFilter): [string, Record<string, string>] {
   // The plus keeps SQLite from running a search once for each of the commits that are let through.
   const atPath = path === undefined ? "" : `AND +rowid IN (SELECT doc FROM commit_files WHERE ${AT_PATH})`;
   const dates = within?.map(([from, until]) => `(date_ms >= ${from} AND date_ms < ${until})`).join(" OR ");
-  const dated = dates ? `AND +rowid IN (SELECT doc FROM commits WHERE ${dates})` : "";
-  return [`${atPath} ${dated}`, path === undefined ? {} : { path }];
+  const asked = [
+    dates && `(${dates})`,
+    between && `date_ms BETWEEN ${between.join(" AND ")}`,
+    author && "instr(author, :author)",
+  ].filter(Boolean);
+  const narrowed = asked.length > 0 ? `AND +rowid IN (SELECT doc FROM commits WHERE ${asked.join(" AND ")})` : "";
+  return [`${atPath} ${narrowed}`, { ...(path !== undefined && { path }), ...(author && { author }) }];
 }
 
 export class CommitIndex {

@@ -8,7 +8,7 @@ import { scoreWords } from "../rank/bm25.ts";
 import { isWithin, periodOf } from "../rank/period.ts";
 import { ACCOUNT, analyseQuery, formsOf, type Query, type QueryTerm } from "../rank/query.ts";
 import { subjectTerms } from "../repo-index/find.ts";
-import type { CommitIndex, IndexedCommit } from "./commit-index.ts";
+import type { CommitFilter, CommitIndex, IndexedCommit } from "./commit-index.ts";
 
 const EXCERPT_CHARS = 600;
 const CANDIDATES = 60;
@@ -59,8 +59,9 @@ const distinct = (commits: IndexedCommit[]): IndexedCommit[] => [
   ...new Map(commits.map((one) => [one.doc, one])).values(),
 ];
 
-/** `path` narrows the search to a file or a folder. A commit of a file in `near` wins a tie. */
-export function findCommits(index: CommitIndex, text: string, path?: string, near: string[] = []): FoundCommits {
+/** A commit of a file in `near` wins a tie. */
+export function findCommits(index: CommitIndex, text: string, filter: CommitFilter, near: string[]): FoundCommits {
+  const { path } = filter;
   const period = periodOf(text, Date.now());
   const within = period && (period.isRelative ? period.around : period.named);
   const undated = period ? text.replace(period.words, " ") : text;
@@ -74,9 +75,11 @@ export function findCommits(index: CommitIndex, text: string, path?: string, nea
     (within && !isWithin(within, date_ms) ? coverageOutside : coverageOf)(terms);
 
   const inHand =
-    path === undefined ? near.slice(0, MOST_NEAR).flatMap((one) => index.best(forms, READ, { path: one })) : [];
-  const dated = within ? index.best(forms, CANDIDATES, { path, within }) : [];
-  const scored = distinct([...index.best(forms, CANDIDATES, { path }), ...dated, ...inHand]).map((commit) => {
+    path === undefined
+      ? near.slice(0, MOST_NEAR).flatMap((one) => index.best(forms, READ, { ...filter, path: one }))
+      : [];
+  const dated = within ? index.best(forms, CANDIDATES, { ...filter, within }) : [];
+  const scored = distinct([...index.best(forms, CANDIDATES, filter), ...dated, ...inHand]).map((commit) => {
     const share =
       covers(commit, `${commit.title} ${commit.body} ${commit.labels}`) * (commit.reverted_by ? REVERTED_SHARE : 1);
     return { commit, share, score: scoreWords(query, commit).wordScore * share };
@@ -93,7 +96,7 @@ export function findCommits(index: CommitIndex, text: string, path?: string, nea
   const hasNoSubject = period ? !subject.some(isTopical) : path !== undefined && subject.length === 0;
   return {
     matches: scored.slice(0, READ).map(({ commit }) => matchOf(commit)),
-    latest: hasNoSubject ? index.newest(LIMITS.commitHits, { path, within }).map(matchOf) : [],
+    latest: hasNoSubject ? index.newest(LIMITS.commitHits, { ...filter, within }).map(matchOf) : [],
     coverageOf,
   };
 }

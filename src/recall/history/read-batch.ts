@@ -7,6 +7,7 @@ import type { Message } from "../../code/history/message.ts";
 import { type Reverted, revertedBy, withoutRequestNumber } from "../../code/history/reverts.ts";
 import { changedSymbols } from "../../code/history/symbols.ts";
 import type { Setting } from "../../code/history/values.ts";
+import { nameWords } from "../../model/authors.ts";
 import { lazy } from "../../model/lazy.ts";
 import { stemsOf } from "../index/stems.ts";
 import { termsOf } from "../index/terms.ts";
@@ -17,7 +18,7 @@ const COMMITS_BETWEEN_PAUSES = 32;
 /** A commit that sets more values explains only those that it names. */
 const FEW_SETTINGS = 5;
 
-export interface KeptCommit extends Message, Pick<LoggedCommit, "hash" | "date_ms"> {
+export interface KeptCommit extends Message, Pick<LoggedCommit, "hash" | "date_ms" | "author"> {
   doc: number;
   paths: string[];
   /** The present name of a file that it changed, by the name at the time. */
@@ -74,7 +75,7 @@ function choose({ cleaner, shallowEnds }: Source, { commits, newest, renamed }: 
   const chosen: Chosen[] = [];
   const renames: Batch["renames"] = new Map();
   for (const [at, commit] of commits.entries()) {
-    const { hash, date_ms } = commit;
+    const { hash, date_ms, author } = commit;
     const changes = shallowEnds.includes(hash) ? [] : commit.changes;
     const paths = changes.map(({ path }) => renames.get(path) ?? renamed.get(path) ?? path);
     for (const [index, { from }] of changes.entries()) {
@@ -84,7 +85,7 @@ function choose({ cleaner, shallowEnds }: Source, { commits, newest, renamed }: 
     const message = explanationOf({ ...commit, changes });
     if (!message) continue;
     const presentName = (then: string) => paths[changes.findIndex(({ path }) => path === then)];
-    chosen.push({ doc: newest - at, hash, date_ms, ...message, paths, presentName, changed: changes.length });
+    chosen.push({ doc: newest - at, hash, date_ms, author, ...message, paths, presentName, changed: changes.length });
   }
   return { chosen, renames };
 }
@@ -98,7 +99,8 @@ async function cleaned({ cleaner }: Source, chosen: Chosen[]): Promise<KeptCommi
     const paths = [...new Set(commit.paths)].filter(cleaner.allows);
     const stems = stemsOf(`${message.subject}\n${message.body}`);
     const terms = { title: termsOf(message.subject), body: termsOf(message.body), stems };
-    kept.push({ ...commit, ...message, paths, symbols: [], settings: [], terms });
+    const author = cleaner.allows(commit.author) ? nameWords(commit.author) : "";
+    kept.push({ ...commit, ...message, author, paths, symbols: [], settings: [], terms });
   }
   return kept;
 }

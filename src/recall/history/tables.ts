@@ -14,7 +14,7 @@ export const HAS_REQUEST = "instr(subject, ' (#') > 0";
 /** Raise the version when the same history would give other rows or other terms. */
 export const SCHEMA: Schema = {
   name: "commits",
-  version: 5,
+  version: 6,
   derived: true,
   tables: [
     { name: "build", columns: ["recipe TEXT", "state TEXT"] },
@@ -29,6 +29,8 @@ export const SCHEMA: Schema = {
         "subject TEXT",
         "symbols TEXT",
         "message TEXT",
+        // As `nameWords` gives it.
+        "author TEXT",
       ],
       indexes: {
         commits_by_hash: "(hash)",

@@ -27,7 +27,7 @@ export function addBatch(db: Database, { kept, reverts }: Batch): void {
   for (const commit of kept.toReversed()) {
     const { doc, hash, date_ms, changed, subject, body, symbols } = commit;
     const row = [doc, hash, date_ms, changed, subject, symbols.join(" "), body ? `${subject}\n\n${body}` : subject];
-    db.run("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?)", ...row);
+    db.run("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row, commit.author);
     for (const { path, name, value } of commit.settings)
       db.run("INSERT INTO settings VALUES (?, ?, ?, ?, NULL)", doc, path, name, value);
     addToSearch(search, commit, commit.settings);

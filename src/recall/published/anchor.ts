@@ -51,9 +51,9 @@ function anchoringAt(engine: StoreEngine, workspace: Workspace, commit: string, 
       const carried = specs.filter((spec) => !then.some((anchor) => specOf(anchor) === spec));
       const all = [...then, ...(await anchorer.anchor(text, { carried }))];
       const anchors = all.filter((anchor) => textsOf(anchor).every((part) => engine.redact(part).kinds.length === 0));
-      const { file = "", commit: wrote = commit } = memory.published ?? {};
+      const { file = "", commit: wrote = commit, author } = memory.published ?? {};
       const isCutOff = lacksHistory && history.some(({ isRoot }) => isRoot);
-      const published = { file, commit: wrote, ...(isCutOff && doubt && { doubt }) };
+      const published = { file, commit: wrote, author, ...(isCutOff && doubt && { doubt }) };
       anchored.push({ ...memory, anchors: anchors.slice(0, LIMITS.anchors), published });
     }
     return anchored;

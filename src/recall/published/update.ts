@@ -12,7 +12,13 @@ import type { Project } from "../../store/home/index.ts";
 import type { PublishedFile, PublishedHead, StoreEngine } from "../../store/index.ts";
 import { catchUpQuickly, currentHead } from "./head.ts";
 
-function memoryOf({ path, memory }: Parsed, blob: string, versions: Version[], head: string): Memory | undefined {
+function memoryOf(
+  { path, memory }: Parsed,
+  blob: string,
+  versions: Version[],
+  head: string,
+  redact: StoreEngine["redact"],
+): Memory | undefined {
   if (!memory) return undefined;
   const { specs: _specs, claimed: _claimed, ...fields } = memory;
   const written = versions.find((version) => version.blob === blob);
@@ -20,7 +26,12 @@ function memoryOf({ path, memory }: Parsed, blob: string, versions: Version[], h
   return {
     ...{ ...fields, rev: blob, parents: [], anchors: [], created_at, updated_at, status: "active" },
     ...{ agent: OWNER, origin: "team", audience: "project", sync_class: "private" },
-    published: { file: path, commit: written?.commit ?? head, unread: true },
+    published: {
+      file: path,
+      commit: written?.commit ?? head,
+      author: written && redact(written.author).text,
+      unread: true,
+    },
   };
 }
 
@@ -67,7 +78,7 @@ function readHead(engine: StoreEngine, { top }: Project, head: PublishedHead): b
     const parsed = given.memory && versions.isCopy(given.path, given.memory.id) ? asCopy(given) : given;
     const { path, problems } = parsed;
     const blob = changed[at]?.blob ?? "";
-    const memory = memoryOf(parsed, blob, versions.of(path, parsed.memory?.id ?? ""), commit);
+    const memory = memoryOf(parsed, blob, versions.of(path, parsed.memory?.id ?? ""), commit, engine.redact);
     return isPurged(engine, blocklist, parsed) ? [] : [{ path, blob, problems, memory }];
   });
   for (const { path } of listed) known.delete(path);

@@ -60,6 +60,8 @@ const TABLES: Table[] = [
       "audience TEXT",
       "session TEXT",
       "created_ms INTEGER",
+      "tags TEXT",
+      "author TEXT",
       "restricted INTEGER",
       "purged INTEGER NOT NULL DEFAULT 0",
       // JSON, for a rule that has not been retired.
@@ -99,6 +101,12 @@ const TABLES: Table[] = [
     withoutRowid: true,
   },
   { name: "bars", columns: ["bar TEXT PRIMARY KEY"], withoutRowid: true },
+  {
+    name: "batches",
+    columns: ["batch TEXT", "id TEXT", "op TEXT", "first_seq INTEGER", "last_seq INTEGER"],
+    constraints: ["PRIMARY KEY (batch, id)"],
+    withoutRowid: true,
+  },
   PINS,
   REVIEWS,
   TRANSCRIPTS,
@@ -121,6 +129,14 @@ export interface MemoryEntry extends FileEntry {
   /** It has no file in the store and no row on the ledger, and `path` is the repository's. */
   published: 0 | 1;
   replaced: 0 | 1;
+}
+
+/** What one change to many memories did to one of them. `op` is that of its first row. */
+export interface BatchEntry {
+  id: string;
+  op: string;
+  first_seq: number;
+  last_seq: number;
 }
 
 export interface MemoryCount {
@@ -359,6 +375,10 @@ export class Catalog {
               seq = (SELECT min(seq) FROM changes WHERE doc = c.doc) AS is_first
             FROM changes c WHERE at_ms >= ?) GROUP BY day`;
     return this.db.all(sql, sinceMs, sinceMs);
+  }
+
+  batch(batch: string): BatchEntry[] {
+    return this.db.all("SELECT * FROM batches WHERE batch = ? ORDER BY first_seq", batch);
   }
 
   /** The owner's last decision on each memory that they have ever pinned, or on this one. */

@@ -132,6 +132,10 @@ function addScope(where: Conditions, scope: Scope, unindexed: string): void {
   }
   if (agent !== undefined) where.add("m.agent = ?", agent);
   if (kind !== undefined) where.add(`${unindexed}m.kind = ?`, kind);
+  // A restricted memory's tags are known only once it is decrypted.
+  if (scope.tag) where.add("(m.restricted OR ? IN (SELECT value FROM json_each(m.tags)))", scope.tag);
+  if (scope.author) where.add("instr(m.author, ?)", scope.author);
+  if (scope.between) where.add("+m.created_ms BETWEEN ? AND ?", ...scope.between);
   if (scope.pinned) where.add("m.id IN (SELECT id FROM pins WHERE version NOT NULL)");
   if (docs) where.among("m.doc", docs);
 }

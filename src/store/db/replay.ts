@@ -4,6 +4,7 @@ import { toMs } from "../../ledger/nanoseconds.ts";
 import { isMutation, MOVES, PUTS, type RowDraft, tryParseRow } from "../../ledger/row.ts";
 import type { Position } from "../../ledger/walk.ts";
 import { walkLedger } from "../../ledger/walk.ts";
+import { authorOf, nameWords } from "../../model/authors.ts";
 import { includesGuard } from "../../model/guards.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { isMemoryId } from "../../model/vocabulary.ts";
@@ -54,6 +55,10 @@ class Replay {
   apply(placed: PlacedRow, memory?: Memory): void {
     const { op, path, extra } = placed.row;
     if (isMemoryId(extra.id)) this.#touched?.add(extra.id);
+    if (typeof extra.batch === "string" && isMemoryId(extra.id)) {
+      const sql = "INSERT INTO batches VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET last_seq = excluded.last_seq";
+      this.#db.run(sql, extra.batch, extra.id, op, placed.seq, placed.seq);
+    }
     if (PUTS.includes(op)) this.#put(placed, memory);
     else if (MOVES.includes(op)) this.#move(placed, String(extra.to));
     else if (op === QUARANTINE_OP) this.#quarantine(placed);
@@ -108,12 +113,14 @@ class Replay {
     const parts = memory?.status === "active" ? [memory.paths, memory.guard, memory.extra?.proposed_guard] : NO_RULE;
     const doc = this.#db.insert(
       `INSERT OR REPLACE INTO memories (doc, id, path, key, text_hash, kind, status, agent, origin, audience, session, created_ms,
-       restricted, shareable, has_own_guard, paths, guard, proposed_guard) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       restricted, shareable, has_own_guard, paths, guard, proposed_guard, tags, author)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[known, id, row.path, ...facts, memory?.session, memory ? Date.parse(memory.created_at) : placed.atMs],
       Number(restricted),
       Number(memory?.sync_class === "shareable"),
       Number(!includesGuard(memory?.extra?.offered_guard, memory?.guard)),
       ...parts.map((part) => part && JSON.stringify(part)),
+      ...[memory && JSON.stringify(memory.tags), memory && nameWords(authorOf(memory))],
     );
     if (memory?.status === "active" && !restricted) for (const updater of this.#indexUpdaters) updater.add(doc, memory);
     this.#noteChange(doc, placed);
@@ -127,7 +134,7 @@ class Replay {
     );
     // A purged memory's creation time becomes that of its first row, which is all that a rebuild could know.
     this.#db.run(
-      `UPDATE memories SET purged = ?, key = NULL, text_hash = NULL, session = NULL, restricted = 0,
+      `UPDATE memories SET purged = ?, key = NULL, text_hash = NULL, session = NULL, tags = NULL, author = NULL, restricted = 0,
        created_ms = (SELECT at_ms FROM changes WHERE doc = memories.doc ORDER BY seq LIMIT 1) WHERE doc = ?`,
       ...[seq, this.#docAt(path)],
     );

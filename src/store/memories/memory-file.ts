@@ -1,6 +1,6 @@
 // A memory as a Markdown file: its path, and how its front matter and body are written and read.
 import type { Memory } from "../../model/schemas/memory.ts";
-import { oneLine } from "../../model/text.ts";
+import { escapeUnit, oneLine } from "../../model/text.ts";
 import { KINDS, type Kind, MEMORY_ID } from "../../model/vocabulary.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 
@@ -55,7 +55,6 @@ export const kindOfPath = (path: string): Kind => KINDS.find((kind) => FOLDERS[k
 
 // JSON allows these inside a string; YAML refuses them or takes them for line breaks.
 const NOT_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
-const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** The front matter is YAML whose values are all JSON, so that hooks can read it without a YAML parser. */
 export function renderMemory(memory: Memory): Buffer {

@@ -14,6 +14,8 @@ function randomName(length: number): string {
 
 export const newMemoryId = (): string => `mem-${randomName(10)}`;
 
+export const newBatchId = (): string => `batch-${randomName(10)}`;
+
 export const newRevision = (): string => randomName(16);
 
 /** 130 random bits. */

@@ -9,6 +9,11 @@ export interface Scope {
   /** Only this agent's memories. Naming another agent is asking across agents. */
   agent?: string | undefined;
   kind?: Kind | undefined;
+  tag?: string | undefined;
+  /** As `nameWords` gives it. */
+  author?: string | undefined;
+  /** When it was created. Both ends are included. */
+  between?: [fromMs: number, toMs: number] | undefined;
   /** Only the pinned ones, with those whose words have changed since. */
   pinned?: boolean | undefined;
   /** Only these, by their number in the catalog. */

@@ -4,6 +4,7 @@ import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { shorten } from "../../model/text.ts";
+import type { BatchEntry } from "../db/catalog.ts";
 import { IRREGULAR, readStoreFile } from "../write/store-files.ts";
 import { type HistoryEntry, NO_ROW, readHistory } from "./history.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
@@ -117,4 +118,19 @@ export function planUndo(memories: MemoryPlan, id: string): Undone {
   reinstate(memories, current.memory, before.memory.supersedes ?? []);
   if (last.undoes !== undefined) retireAgain(memories, before.memory);
   return { id, seq: memories.revise(current, asChanges(before.memory), extra).seq, undone: last.action };
+}
+
+/** Puts a memory back as it was before a batch, be that one of undos. False if it has changed since. */
+export function planRevert(memories: MemoryPlan, { id, first_seq, last_seq }: BatchEntry): boolean {
+  const current = memories.byId(id);
+  const history = readHistory(memories.engine, findMemory(memories.engine, memories.scope, id));
+  const last = history.at(-1);
+  // An outside edit that was undone is not to be had back.
+  if (last?.seq !== last_seq || last.undoes === NO_ROW || current.withheld) return false;
+  const before = history.findLast(({ seq }) => seq < first_seq);
+  const extra: Record<string, number> = last.undoes === undefined ? { undoes: last_seq } : {};
+  if (!before || before.action === "forgotten") memories.forget(id, "undo", extra);
+  // A batch that forgot it wrote no revision.
+  else memories.revise(current, before.memory ? asChanges(before.memory) : {}, extra);
+  return true;
 }

@@ -1,6 +1,7 @@
 // The catalog's copy of the memories on the integration branch. They share its tables and indexes, so that they are
 // searched and ranked with the store's own, but no ledger row holds them.
 import type { RowDraft } from "../../ledger/row.ts";
+import { authorOf, nameWords } from "../../model/authors.ts";
 import type { PublishedProblem } from "../../model/published.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { isMemoryId } from "../../model/vocabulary.ts";
@@ -243,7 +244,7 @@ export class PublishedRows {
   }
 
   /** Applies a `published.*` row, and returns the id to reconcile. */
-  record({ extra: { id, ...choice } }: RowDraft): string | undefined {
+  record({ extra: { id, batch: _, ...choice } }: RowDraft): string | undefined {
     if (!isMemoryId(id)) return undefined;
     const sum = JSON.stringify({ ...this.choice(id), ...choice });
     this.#db.run("INSERT OR REPLACE INTO published_choices VALUES (?, ?)", id, sum);
@@ -282,7 +283,7 @@ export class PublishedRows {
     const hash = sha256Hex(JSON.stringify([id, offered.rev, choice]));
     const doc = this.#db.insert(
       `INSERT INTO memories (doc, id, path, text_hash, kind, status, agent, origin, audience, created_ms, restricted,
-       published, paths, guard, proposed_guard) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?)`,
+       published, paths, guard, proposed_guard, tags, author) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?)`,
       ...[
         known,
         id,
@@ -297,6 +298,7 @@ export class PublishedRows {
         hash,
       ],
       ...[paths, guard, proposed_guard].map((part) => (part && !choice.muted ? JSON.stringify(part) : null)),
+      ...[JSON.stringify(memory.tags), nameWords(authorOf(memory))],
     );
     if (!choice.muted) for (const updater of updaters) updater.add(doc, memory);
     return [doc, content];
