@@ -40,6 +40,7 @@ export { checkProof, proveStore } from "./api/upkeep/prove.ts";
 export type { Refreshed, TeamRefreshed } from "./api/upkeep/refresh.ts";
 export type { Repaired } from "./api/upkeep/repair.ts";
 export { type Verified, type VerifyOptions, verifyStore } from "./api/upkeep/verify.ts";
+export type { Explained } from "./api/why/why.ts";
 export type { Backfilled } from "./capture/sessions/backfill.ts";
 export type { PendingStep } from "./clients/shared/settings/client-setup.ts";
 export type { ProposedChange } from "./code/published/proposed.ts";

@@ -7,6 +7,7 @@ import type { Context } from "../recall/inject/context.ts";
 import { respond } from "../recall/inject/respond.ts";
 import { type Target, targetOf } from "../recall/inject/target.ts";
 import type { WithPersonal } from "../recall/rules/rule-store.ts";
+import type { PromptMeaning } from "../recall/semantic/prompt-meaning.ts";
 import { copyOfState } from "../store/index.ts";
 import type { Environment } from "./locate.ts";
 import type { Places } from "./places/places.ts";
@@ -15,7 +16,7 @@ import type { Places } from "./places/places.ts";
 export async function dryHook<Result>(
   places: Places,
   { project, code }: Environment,
-  { client, event }: { client: string; event: HookEvent },
+  { client, event, meaning }: { client: string; event: HookEvent; meaning?: PromptMeaning | undefined },
   inspect: (context: Context, target: Target) => Result | Promise<Result>,
 ): Promise<Result> {
   const personalEngine = await places.besideOwn(({ engine }) => engine);
@@ -29,7 +30,7 @@ export async function dryHook<Result>(
       const reader = { client, project, cwd, contextBytes, hasUser: false, isDry: true };
       const target = targetOf({ engine, state, cache, personal }, reader, event);
       const where = { project, cwd, tree: target.tree, cache, branch: () => branchOf(engine, project) };
-      return await inspect(await respond(target, event, where), target);
+      return await inspect(await respond({ ...target, meaning }, event, where), target);
     } finally {
       state.close();
     }

@@ -343,8 +343,9 @@ export class Store {
   }
 
   /** What Kedge did with a text, or with a memory by its id, and the command that changes that. */
-  async why(subject: string): Promise<Explained> {
-    return this.#withPublished((places) => why(places, this.#here, subject));
+  async why(subject = "", { client }: { client?: string | undefined } = {}): Promise<Explained> {
+    if (subject !== "") validate(schemas.recallSchema, { query: subject });
+    return this.#withPublished((places) => why(places, this.#here, this.#caller, subject, client));
   }
 
   /** Oldest first. */

@@ -10,6 +10,7 @@ import type { InjectionTarget } from "../recall/inject/pack.ts";
 import { scopedRules } from "../recall/inject/scoped-rules.ts";
 import type { Shown } from "../recall/inject/shown.ts";
 import { matchersOf, type RuleStore } from "../recall/rules/rule-store.ts";
+import { noteAnswer } from "../recall/usage/answers.ts";
 import { answer } from "./answer.ts";
 import type { HookCall } from "./gate.ts";
 import type { OpenPersonal } from "./personal-store.ts";
@@ -50,9 +51,12 @@ export function beforeTool(
     // Keyed, since a command may hold a secret that a plain hash would let anyone guess at.
     const same = (): string => engine.keyedHash(JSON.stringify([event.command, cwd, event.writes, event.change]));
     const stop = met.length > 0 ? stopFor(met, lazy(same), shown) : undefined;
-    if (stop) return { output: hooks.renderStop(stop.reason, stop.message), isStop: true };
+    if (stop) {
+      noteAnswer(engine, event, stop.reason, true);
+      return { output: hooks.renderStop(stop.reason, stop.message), isStop: true };
+    }
     const mayBeTold = !call.isAway && !event.mayGoUnheard && inAny((store) => matchersOf(store).scopes().length > 0);
     const context = mayBeTold && effects().writes.length > 0 ? scopedRules(target(), () => effects().writes) : {};
-    return { output: answer(call, hooks, context), isStop: false };
+    return { output: answer(engine, call, hooks, context), isStop: false };
   });
 }

@@ -167,7 +167,7 @@ async function handle(
       const { isDone, kept } = await capture.captureTurn({ engine, state }, call, event);
       if (!isDone || isSyncDue(engine)) launchRefresh(call, storePaths);
       const messages = event.kind === "turn-end" ? await capture.followServer(state, call, hooks, event) : [];
-      if (messages.length > 0) route.print(answer(call, hooks, { messages }));
+      if (messages.length > 0) route.print(answer(engine, call, hooks, { messages }));
       return kept > 0 ? "worked" : "idle";
     }
     if (call.isAway) {
@@ -199,7 +199,7 @@ async function handle(
       copy = copyOfState(storePaths);
       return recordAndRespond(copy);
     });
-    const output = answer(call, hooks, context);
+    const output = answer(engine, call, hooks, context);
     if (output) route.print(output);
     if (event.kind === "session-start" || event.kind === "prompt") noteWhatToCheck();
     if (isRecorded(engine, call, event)) await beginRecording(engine, { agent: hooks.name, session: event.session });

@@ -49,8 +49,15 @@ async function checkCapture(storePaths: StorePaths, here: Environment): Promise<
   return captureChecks(clients, readCaptureHealth(engine, here, clients));
 }
 
-/** Judges every invariant and writes nothing to the store. The verdict is saved beside it, and may freeze writes. */
-export async function diagnose(storePaths: StorePaths, here: Environment, openIndex?: Database): Promise<Diagnosis> {
+/**
+ * Judges every invariant and writes nothing to the store. The verdict is saved beside it, and may freeze writes.
+ * Without `here`, the clients are not checked.
+ */
+export async function diagnose(
+  storePaths: StorePaths,
+  here: Environment | undefined,
+  openIndex?: Database,
+): Promise<Diagnosis> {
   refuseIfOwnedByOther(storePaths);
   const judged = await checkBetweenWrites(storePaths, LIMITS.lockWaitMs, () =>
     judge({ ...surveyStore(storePaths), openIndex }),
@@ -62,7 +69,7 @@ export async function diagnose(storePaths: StorePaths, here: Environment, openIn
   } catch (error) {
     if (!isReadOnlyFailure(error)) throw error;
   }
-  const checks = [...judged.map(checkOf), ...(isOurs ? await checkCapture(storePaths, here) : [])];
+  const checks = [...judged.map(checkOf), ...(isOurs && here ? await checkCapture(storePaths, here) : [])];
   return { store: storePaths.root, state: stateOf(causes), checks };
 }
 
@@ -72,7 +79,7 @@ export async function diagnoseOpen({ storePaths, catalog }: StoreEngine, here: E
   return diagnose(storePaths, here, catalog.db);
 }
 
-export async function diagnoseStore(location: StoreLocation): Promise<Diagnosis> {
+export async function diagnoseStore(location: StoreLocation, { clients = true } = {}): Promise<Diagnosis> {
   const here = environmentOf(location);
-  return diagnose(locateAnyStore(here), here);
+  return diagnose(locateAnyStore(here), clients ? here : undefined);
 }

@@ -1,17 +1,222 @@
-// `kedge why`: what Kedge did with a text or a memory, and why.
+// `kedge why`: what Kedge did with a text or a memory, and why. It counts no use and changes nothing.
+import type { Caller } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
-import type { Environment } from "../locate.ts";
-import type { Places } from "../places/places.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { isQuestion } from "../../model/sentences.ts";
+import { oneLine, shorten } from "../../model/text.ts";
+import { isCommitId, OUTSIDE_TAG } from "../../model/vocabulary.ts";
+import { commitId, readCommitIndex } from "../../recall/history/commit-index.ts";
+import { kindOf } from "../../recall/inject/fence.ts";
+import { idsIn } from "../../recall/usage/usage.ts";
+import { entryById, findMemory } from "../../store/index.ts";
+import { nextBriefing } from "../briefing.ts";
+import { withState } from "../capture.ts";
+import { type Environment, isOn } from "../locate.ts";
+import { showCommit, staleNote } from "../memories/commits.ts";
+import { viewOf } from "../memories/memory-view.ts";
+import { type Places, readIn } from "../places/places.ts";
+import { readClaims } from "../published/catch-up.ts";
+import { listSessions } from "../reports/sessions.ts";
+import { type Request, scopeOf } from "../request.ts";
+import { type Answer, type Judgement, judged, step } from "./answer.ts";
+import { forWords, type Held, judgeMemory } from "./judge-memory.ts";
+import { HookLogs, type Told } from "./logs.ts";
+import { relatedTo, SAYS_IT } from "./related.ts";
+import { type Trial, tryHooksOn } from "./trial.ts";
+import { whyUncaptured } from "./uncaptured.ts";
+
+const MOST_RELATED = 3;
+const MOST_TOLD = 3;
+const TEXT_CHARS = 160;
+/** A shorter text is part of too many lines to name one. */
+const SHORTEST_QUOTE = 20;
+/** The label of a line as an agent is given it, which starts with the id of a memory, a commit or a passage. */
+const LABEL = /^\W{0,3}\[([\w-]{7,64}) (?:rule|commit|canon|.{0,60} from )/;
 
 export interface Explained {
-  subject: string;
+  /** The client whose next session the answers are about. */
+  client: string;
+  /** If it is false, no agent is told anything here, whatever the answers say. */
+  enabled: boolean;
+  /** With no subject: the session whose lines are listed, if there has been one. */
+  session: string | null;
+  answers: Answer[];
+}
+
+/** One question, with all that its answers are read from. */
+interface Asking {
+  places: Places;
+  here: Environment;
+  caller: Caller;
+  client: string;
+}
+
+const inLogs = <Result>({ places, caller }: Asking, read: (logs: HookLogs) => Result): Promise<Result> =>
+  readIn(places.own, ({ engine }) => withState(engine, (state) => read(new HookLogs(state, caller))));
+
+function answerOf(
+  id: string | null,
+  kind: string | null,
+  text: string,
+  judgement: Judgement,
+  told: Told[] = [],
+): Answer {
+  const latest = told.slice(0, MOST_TOLD).map(({ id: _id, line: _line, ...telling }) => telling);
+  return { id, kind, text: shorten(oneLine(text), TEXT_CHARS), ...judgement, told: latest, times_told: told.length };
+}
+
+async function withMemory<Result>({ places }: Asking, id: string, work: (held: Held) => Result): Promise<Result> {
+  return readIn(await places.holderOf(id), async (request) => {
+    const entry = findMemory(request.engine, scopeOf(request), id);
+    if (entry.published) await readClaims(request, Infinity, [entry.doc]);
+    return work({ request, entry, view: await viewOf(request, entry) });
+  });
+}
+
+/** To give an agent words that were written after outside text would have to mark its session, as `show` does. */
+const textOf = ({ request, view }: Held): string =>
+  request.caller.agent !== undefined && view.tags.includes(OUTSIDE_TAG) ? "" : (view.rule ?? view.body);
+
+async function explainMemory(asking: Asking, id: string, trial: Trial): Promise<Answer> {
+  const [told, [left]] = await inLogs(asking, (logs) => [logs.tellingsOf(id), logs.leftOut(id)] as const);
+  const isLatest = left && left.at_ms > Date.parse(told[0]?.at ?? "1970");
+  return withMemory(asking, id, (held) => {
+    const judgement = judgeMemory(held, trial, isLatest ? left : undefined);
+    return answerOf(id, kindOf(held.view), textOf(held), judgement, told);
+  });
+}
+
+const broughtBy = ({ prompt }: Trial, id: string): Told | undefined => prompt?.told.find((one) => one.id === id);
+
+function judgeCommit(request: Request, hash: string, trial: Trial): [id: string, message: string, Judgement] {
+  const commit = showCommit(request, hash);
+  const { id, message, reverted_by } = commit;
+  const read = step("to read it", `show ${id}`);
+  const brought = broughtBy(trial, id);
+  const outdated = commit.outgrown ? ` It comes with the note that ${staleNote(commit)}.` : "";
+  if (reverted_by) return [id, message, judged("stale", `It is not told, since ${staleNote(commit)}.`, read)];
+  if (brought)
+    return [
+      id,
+      message,
+      judged("matches", `As a prompt, your text brings it${forWords(brought.words)}.${outdated}`, read),
+    ];
+  return trial.prompt
+    ? [id, message, judged("below_threshold", "As a prompt, your text matches it too weakly to bring it.", read)]
+    : [id, message, judged("on_match", `Its message is told when it fits a session's task.${outdated}`, read)];
+}
+
+async function explain(asking: Asking, id: string, trial: Trial): Promise<Answer> {
+  if (idsIn(id).length > 0) return explainMemory(asking, id, trial);
+  if (isCommitId(id)) {
+    const [short, message, judgement] = await readIn(asking.places.own, (request) => judgeCommit(request, id, trial));
+    return answerOf(short, "commit", message, judgement, await inLogs(asking, (logs) => logs.tellingsOf(short)));
+  }
+  const told = await inLogs(asking, (logs) => logs.tellingsOf(id));
+  const line = (broughtBy(trial, id) ?? told[0])?.line;
+  if (!line)
+    throw new KedgeError("NOT_FOUND", `No session was told ${id} in the last 30 days.`, "Give the line's words.");
+  const [, file = "an instruction file", text = line] = /^- \[\S+ canon from ([^\]]*)\] (.*)/.exec(line) ?? [];
+  const reason = `It is a passage of ${file}, which the client does not load. It comes when a prompt matches it. Edit that file to change it.`;
+  return answerOf(id, "passage", text, judged(broughtBy(trial, id) ? "matches" : "on_match", reason), told);
+}
+
+/** The full check of these memories comes first, since hooks go by the verdicts that it leaves. */
+async function trialAfterChecking(asking: Asking, ids: string[], text: string): Promise<Trial> {
+  for (const id of idsIn(ids.join(" "))) await withMemory(asking, id, () => {});
+  return tryHooksOn(asking.places, asking.here, asking.client, text);
+}
+
+async function explainAll(asking: Asking, ids: string[], trial: Trial): Promise<Answer[]> {
+  const answers: Answer[] = [];
+  for (const id of new Set(ids)) answers.push(await explain(asking, id, trial));
+  return answers;
+}
+
+/** The ids among these that can still be shown to the caller. */
+async function known({ places }: Asking, ids: string[]): Promise<string[]> {
+  const heldBy = (request: Request): string[] => ids.filter((id) => entryById(request.engine, scopeOf(request), id));
+  const held = [...(await readIn(places.own, heldBy)), ...((await places.besideOwn(heldBy)) ?? [])];
+  const isIndexed = ({ engine }: Request, id: string): boolean =>
+    !!readCommitIndex(engine, (index) => index.named(id).length === 1);
+  return readIn(places.own, (request) =>
+    ids.filter((id) => (isCommitId(id) ? isIndexed(request, id) : held.includes(id) || idsIn(id).length === 0)),
+  );
+}
+
+/** A text may be a fact that was to be remembered, a line that was told, or a prompt. Each reading adds its answers. */
+async function explainText(asking: Asking, text: string): Promise<Answer[]> {
+  const { places, here } = asking;
+  const find = (request: Request) => relatedTo(request, text);
+  const related = [...(await readIn(places.own, find)), ...((await places.besideOwn(find)) ?? [])]
+    .sort((a, b) => Number(a.isRecord) - Number(b.isRecord) || b.share - a.share)
+    .slice(0, MOST_RELATED);
+  const ids = related.map(({ id }) => id);
+  const lines = text.length >= SHORTEST_QUOTE ? await inLogs(asking, (logs) => logs.linesHolding(text)) : [];
+  const quoted = await known(asking, [...new Set(lines.map(({ id }) => id))].slice(0, MOST_RELATED));
+  const trial = await trialAfterChecking(asking, [...ids, ...quoted], text);
+  const { told = [], omitted = new Map() } = trial.prompt ?? {};
+  const notes = related.flatMap(({ id, isRecord }) => (isRecord ? [] : id));
+  const matched = [...told.map(({ id }) => id), ...[...omitted.keys()].slice(0, MOST_RELATED)];
+  const others = [...notes, ...quoted, ...matched];
+  const answers = await explainAll(asking, others.length > 0 ? others : ids.slice(0, 1), trial);
+
+  const isHeld = related.some(({ share, isRecord }) => share >= SAYS_IT && !isRecord);
+  if (isHeld || (answers.length > 0 && isQuestion(text))) return answers;
+  if (trial.briefing.canon.isLoaded(text)) {
+    const reason = `An instruction file that ${asking.client} loads says it, so Kedge does not repeat it.`;
+    return [answerOf(null, null, "", judged("said_elsewhere", reason)), ...answers];
+  }
+  const { text: words, ...judgement } = await readIn(places.own, (request) => whyUncaptured(request, here, text));
+  const missing = answerOf(null, null, words, judgement);
+  // Beside what it brings up, a text that nobody has said is only a prompt.
+  if (judgement.cause === "not_found" && notes.length + quoted.length + told.length > 0) return answers;
+  return notes.length > 0 ? [...answers, missing] : [missing, ...answers];
+}
+
+/** What the latest session was told, in order. For an agent that is its own. */
+async function latestSession(asking: Asking): Promise<Pick<Explained, "client" | "session" | "answers">> {
+  const { places, caller, client } = asking;
+  const { sessions } = await readIn(places.own, ({ engine }) => listSessions(engine, { limit: LIMITS.pageMemories }));
+  const session = caller.agent === undefined ? sessions.find(({ agent }) => agent === client)?.session : caller.session;
+  const told = await inLogs({ ...asking, caller: { ...caller, agent: client, session } }, (logs) =>
+    logs.all().reverse(),
+  );
+  const answers: Answer[] = [];
+  for (const id of await known(asking, [...new Set(told.map((one) => one.id))])) {
+    const times = told.filter((one) => one.id === id).reverse();
+    const [kind, text] =
+      idsIn(id).length > 0
+        ? await withMemory(asking, id, (held) => [kindOf(held.view), textOf(held)] as const)
+        : [isCommitId(id) ? "commit" : "passage", times[0]?.line.replace(/^[^\]]*\] /, "") ?? ""];
+    answers.push(answerOf(id, kind, text, judged("told", "", step("to see why", `why ${id}`)), times));
+  }
+  return { client, session: session ?? null, answers };
+}
+
+/** Words beside an id are tried as a prompt for it. */
+async function answersFor(asking: Asking, subject: string): Promise<Answer[]> {
+  const [first = "", ...rest] = subject.split(" ");
+  const labelled = LABEL.exec(subject)?.[1];
+  const isCommit = isCommitId(first) && (rest.length === 0 || (await known(asking, [first])).length > 0);
+  const ids = labelled ? [labelled] : isCommit ? [commitId(first)] : idsIn(subject);
+  if (ids.length === 0) return explainText(asking, subject);
+  const prompt = labelled ? "" : isCommit ? rest.join(" ") : ids.reduce((text, id) => text.replaceAll(id, ""), subject);
+  return explainAll(asking, ids, await trialAfterChecking(asking, ids, prompt.trim()));
 }
 
 export async function why(
-  _places: Places,
-  _here: Environment,
-  _subject: string,
-  _options: { client?: string | undefined } = {},
+  places: Places,
+  here: Environment,
+  caller: Caller,
+  subject: string,
+  named: string | undefined,
 ): Promise<Explained> {
-  throw new KedgeError("INVALID_INPUT", "This cannot be explained yet.", "Use `kedge recall --explain`.");
+  const { client } = await nextBriefing(places, here, caller, named);
+  const asking = { places, here, caller, client };
+  const asked = oneLine(subject);
+  const found = asked
+    ? { client, session: null, answers: await answersFor(asking, asked) }
+    : await latestSession(asking);
+  return { ...found, enabled: isOn(here) };
 }

@@ -15,6 +15,7 @@ interface Flags extends RepairInput {
   gate?: boolean;
   repair?: boolean;
   personal?: boolean;
+  clients: boolean;
 }
 
 const isError = ({ ok, level }: Check): boolean => !ok && level === "error";
@@ -88,14 +89,16 @@ export function addDoctor(program: Command, run: Invocation): void {
     .option("--repair", "show a plan that mends the store, with its digest")
     .option("--digest <digest>", "with --repair: approve the plan that has this digest, and apply it")
     .option("--reason <text>", "with --digest: why, for the ledger")
+    // The page has the clients' checks from `status`, and their hooks need not be started twice.
+    .addOption(new Option("--no-clients").hideHelp())
     .addOption(dryRunOption())
     .action(
-      run.action(async ({ gate, repair, personal: _, ...request }: Flags) => {
+      run.action(async ({ gate, repair, clients, personal: _, ...request }: Flags) => {
         if (repair) return repairReport(run, request);
         if (request.digest !== undefined || request.reason !== undefined) {
           throw new KedgeError("INVALID_INPUT", "--digest and --reason belong to a repair.", "Add --repair.");
         }
-        return gate ? gateReport(run) : diagnosisReport(await diagnoseStore(run.location));
+        return gate ? gateReport(run) : diagnosisReport(await diagnoseStore(run.location, { clients }));
       }),
     );
   examples(

@@ -7,7 +7,7 @@ import { temporaryPath } from "../../doctor/file-breaches.ts";
 import { plural, shorten } from "../../model/text.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
-import { DRY_RUN_NOTE, lines, repeatedText, someOf, table } from "../present.ts";
+import { DRY_RUN_NOTE, indented, lines, repeatedText, someOf, table } from "../present.ts";
 import { guardsText } from "../present-guards.ts";
 import { falseLinesNote } from "../present-instructions.ts";
 import { proposedText, publishedRow, publishedWarnings } from "../present-published.ts";
@@ -41,7 +41,24 @@ function hooksText(clients: StoreStatus["clients"]): string {
   return clients.some(({ hooks_ran }) => hooks_ran) ? "on" : "none installed";
 }
 
+function weekText({ sessions, kept, kept_rules, served, withheld, stopped, tokens }: StoreStatus["week"]): string {
+  const rules = kept_rules > 0 ? `, including ${plural(kept_rules, "rule")}` : "";
+  return lines(
+    `In the last 7 days, over ${plural(sessions, "session")}:`,
+    indented(
+      table([
+        ["kept", `${plural(kept, "memory", "memories")}${rules}`],
+        ["served", `${plural(served, "line")} to agents`],
+        ["withheld", `${plural(withheld, "memory", "memories")} whose code had changed`],
+        ["stopped", plural(stopped, "tool call")],
+        ["cost", `${tokens > 0 ? "up to " : ""}${plural(tokens, "token")}`],
+      ]),
+    ),
+  );
+}
+
 function statusText({
+  week,
   store,
   enabled,
   rows,
@@ -63,6 +80,8 @@ function statusText({
   const connected = clients.filter(({ installed }) => installed).map(({ name }) => name);
   const proposed = published && proposedText(published);
   return lines(
+    weekText(week),
+    "",
     table([
       ["store", temporaryPath({ root: store }).length > 0 ? `${store} (in a temporary folder)` : store],
       ["hooks", enabled ? hooksText(clients) : "off for this project"],
@@ -93,7 +112,7 @@ function statusText({
 export function addStatus(program: Command, run: Invocation): void {
   const command = program
     .command("status")
-    .description("show what is stored and whether anything is wrong")
+    .description("show what Kedge did this week, and whether anything is wrong")
     .action(
       run.action(async () => {
         const status = await run.withStore((store) => store.status());

@@ -4,7 +4,8 @@ import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { OUTSIDE_TAG, UNATTENDED_TAG } from "../../model/vocabulary.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { type MemoryEntry, type Scope, type StoreEngine, verifiedMemory } from "../../store/index.ts";
+import { isPersonal } from "../../store/home/index.ts";
+import { type MemoryEntry, readVerified, type Scope, type StoreEngine, verifiedMemory } from "../../store/index.ts";
 import { isAmendable, laterMemory } from "../decisions/same-subject.ts";
 import type { TaskSession } from "../decisions/session-task.ts";
 import { Wording } from "../rank/near-duplicates.ts";
@@ -12,6 +13,7 @@ import type { QueryTerm } from "../rank/query.ts";
 import type { RankingContext } from "../rank/tie-breakers.ts";
 import type { ClientCanon } from "../repo-index/client-canon.ts";
 import { hasLapsed } from "../rules/lapsed.ts";
+import { queueEdited } from "../rules/notices.ts";
 import type { WithPersonal } from "../rules/rule-store.ts";
 import type { PromptMeaning } from "../semantic/prompt-meaning.ts";
 import { Budget, estimateTokens } from "./budget.ts";
@@ -118,6 +120,8 @@ export function pack(target: InjectionTarget, entries: MemoryEntry[], packing: P
     // A published memory may have the very words of a stored one.
     if (offers.some((other) => other.entry.text_hash === entry.text_hash) || shown.hasTwinOf(entry)) return "repeated";
     const memory = verifiedMemory(engine, entry);
+    if (!memory && readVerified(engine, entry).doubt && !entry.published && !isPersonal(engine.storePaths))
+      queueEdited(target.state, entry);
     // A rule with paths comes with its files, and with nothing else.
     if (memory?.status !== "active" || memory.paths || isOnlyForSearch(target, memory)) return undefined;
     if (canon().isLoaded(memory.body)) return "loaded";

@@ -37,11 +37,14 @@ function dueIn({ shown, canon }: InjectionTarget, store: RuleStore, paths: () =>
 }
 
 /** A teammate's or an imported preference is data, and is withheld once the code has outgrown it. */
-function offersOf({ judge }: InjectionTarget, rule: UsersRule, conflicts: string[] | undefined): Offer[] {
+function offersOf({ judge, shown }: InjectionTarget, rule: UsersRule, conflicts: string[] | undefined): Offer[] {
   const { id, entry, memory, paths, isPersonal } = rule;
   const verdict = judge.judge(memory);
   const isRule = instructionOf(memory) !== undefined;
-  if (!isRule && verdict.freshness === "stale") return [];
+  if (!isRule && verdict.freshness === "stale") {
+    shown.leaveOut([[id, "stale"]]);
+    return [];
+  }
   const line = isRule ? ruleLine(rule, conflicts) : entryLine(memory, `(for ${paths?.join(", ")}) ${memory.body}`);
   return [{ entry, line, note: codeNote(id, verdict), isRule, isPersonal }];
 }
