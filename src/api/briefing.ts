@@ -32,18 +32,29 @@ async function likeliestClient({ engine }: Request, here: Environment): Promise<
   return latest ?? detectClients(setupContext(here))[0] ?? CLIENT_NAMES[0];
 }
 
-export async function nextBriefing(
+/** The client that was named, or else the caller, or else the likeliest. An agent may ask only about itself. */
+export async function clientToBrief(
   places: Places,
   here: Environment,
   caller: Caller,
   named: string | undefined,
-): Promise<Briefing> {
+): Promise<string> {
   const client = named ?? caller.agent ?? (await places.own.call((request) => likeliestClient(request, here)));
   if (client !== caller.agent) ownerOnly(caller, "read another client's briefing");
   if (!isClientName(client)) {
     const remedy = `Choose from: ${CLIENT_NAMES.join(", ")}.`;
     throw new KedgeError("INVALID_INPUT", `Kedge briefs no client named ${JSON.stringify(client)}.`, remedy);
   }
+  return client;
+}
+
+export async function nextBriefing(
+  places: Places,
+  here: Environment,
+  caller: Caller,
+  named: string | undefined,
+): Promise<Briefing> {
+  const client = await clientToBrief(places, here, caller, named);
   const event = { kind: "session-start", source: "startup", session: randomHex(8) } as const;
   return dryHook(places, here, { client, event }, (context, { shown }) => {
     const text = renderContext(context);

@@ -39,7 +39,7 @@ test("it names the session and the words that brought a line, counts no use, and
   expect(box.run(["why", id]).stdout).toMatch(/session one, .* for a prompt with the words: staging, database, reset/);
   expect(stateNow()).toEqual(before);
 
-  box.json(["forget", id, "--purge", "--reason", "Private."]);
+  box.json(["forget", id, "--purge", "--reason", "Private.", "--yes"]);
   expect(filesHolding(box.kedgeHome, "staging")).toEqual([]);
   expect(why(box, id)).toMatchObject([{ verdict: "purged", text: "" }]);
 });
@@ -57,16 +57,21 @@ test("the verdicts on a prompt are those of a hook", () => {
     ...ids.map((id) => (given.includes(id) ? "matches" : "over_budget")),
     "below_threshold",
   ]);
-  expect(why(box, ids.find((id) => !given.includes(id)))[0].reason).toContain("session claude-1");
+  expect(
+    why(
+      box,
+      ids.find((id) => !given.includes(id)),
+    )[0].reason,
+  ).toContain("session claude-1");
   follow(box, answers.at(-1));
   expect(idsIn(briefingOf(box))).toEqual([weak]);
 });
 
 test("a rule that does not fit in the briefing is said to, and its command makes room for it", () => {
   const box = createSandbox();
-  const rule = (at) => `Never ship crate ${at} ${`without checking seal ${at} twice, `.repeat(12)}ever.`;
-  const bodies = Array.from({ length: 30 }, (_, at) => ({ body: rule(at), kind: "preference" }));
-  box.json(["import", "-", "--as-rules"], { input: bodies.map((one) => JSON.stringify(one)).join("\n") });
+  const rule = (at, length = 20) =>
+    `Never ship crate ${at} ${`without checking seal ${at} twice, `.repeat(length)}ever.`;
+  for (let at = 0; at < 5; at++) save(box, "--kind", "preference", rule(at, 58));
   const id = save(box, "--kind", "preference", rule(99));
   expect(briefingOf(box)).not.toContain(rule(99));
   const [answer] = why(box, id);
@@ -76,8 +81,16 @@ test("a rule that does not fit in the briefing is said to, and its command makes
 });
 
 test.each([
-  { verdict: "forgotten", reason: /forgotten on .* \(Moved\.\)/, after: (box, id) => box.json(["forget", id, "--reason", "Moved."]) },
-  { verdict: "superseded", reason: /replaced by mem-/, after: (box, id) => save(box, "Use fixtures.", "--supersedes", id) },
+  {
+    verdict: "forgotten",
+    reason: /forgotten on .* \(Moved\.\)/,
+    after: (box, id) => box.json(["forget", id, "--reason", "Moved."]),
+  },
+  {
+    verdict: "superseded",
+    reason: /replaced by mem-/,
+    after: (box, id) => save(box, "Use fixtures.", "--supersedes", id),
+  },
   { verdict: "stale", reason: /seed/, after: dropScript },
   {
     verdict: "waiting",
@@ -97,7 +110,9 @@ test.each([
   {
     verdict: "out_of_scope",
     reason: /codex's, and agents are isolated/,
-    make: (box) => box.json(["config", "isolate_agents", "true"]) && box.json(["remember", SEEDING], { env: { CODEX_THREAD_ID: "t" } }).id,
+    make: (box) =>
+      box.json(["config", "isolate_agents", "true"]) &&
+      box.json(["remember", SEEDING], { env: { CODEX_THREAD_ID: "t" } }).id,
   },
   {
     verdict: "forgotten",
@@ -119,7 +134,10 @@ test.each([
   const box = createSandbox({ files: SCRIPTED });
   const id = make ? make(box) : save(box, SEEDING);
   after?.(box, id);
-  const served = (name) => [start(), prompt("How do I fill the demo catalogue?")].flatMap((event) => idsIn(claudeSession(box, name).hook(event).context));
+  const served = (name) =>
+    [start(), prompt("How do I fill the demo catalogue?")].flatMap((event) =>
+      idsIn(claudeSession(box, name).hook(event).context),
+    );
   expect(served("before")).not.toContain(id);
   const [answer] = why(box, "fill the demo catalogue");
   expect(answer).toMatchObject({ id, verdict, reason: expect.stringMatching(reason) });
@@ -130,11 +148,21 @@ test.each([
 const ORDER = "Never quote the customer's price in floats.";
 
 test.each([
-  { cause: "not_lasting", sentence: "Don't quote the customer's price in floats.", say: (box, text) => claudeSession(box, "s").say(text) },
-  { cause: "plan", say: (box, text) => claudeSession(box, "s").say(`Implement the following plan:\n\n# Tax\n\n${text}`) },
+  {
+    cause: "not_lasting",
+    sentence: "Don't quote the customer's price in floats.",
+    say: (box, text) => claudeSession(box, "s").say(text),
+  },
+  {
+    cause: "plan",
+    say: (box, text) => claudeSession(box, "s").say(`Implement the following plan:\n\n# Tax\n\n${text}`),
+  },
   { cause: "paste", say: (box, text) => claudeSession(box, "s").say(`Here is the ticket:\n\n${text}`) },
   { cause: "reply", say: (box, text) => claudeSession(box, "s").write("Any advice?", text) },
-  { cause: "unattended", say: (box, text) => codexTurn(box, "s", text, "Fine.", { source: "exec", originator: "codex_exec" }) },
+  {
+    cause: "unattended",
+    say: (box, text) => codexTurn(box, "s", text, "Fine.", { source: "exec", originator: "codex_exec" }),
+  },
   { cause: "capture_off", say: (box, text) => claudeSession(box, "s", { env: { KEDGE: "off" } }).say(text) },
   { cause: "unread", say: (box, text) => claudeSession(box, "s").write(text) },
 ])("words that were never captured: $cause", ({ cause, say, sentence = ORDER }) => {
@@ -172,7 +200,13 @@ test("status sums up the week from what hooks really said", () => {
   box.json(["forget", save(box, "A slip.")]);
   dropScript(box);
   const push = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "git push --force" } };
-  const asking = ["How do I fill the demo catalogue?", "Fill the demo catalogue!", ASKED, ASKED, "Always sign each release tag."];
+  const asking = [
+    "How do I fill the demo catalogue?",
+    "Fill the demo catalogue!",
+    ASKED,
+    ASKED,
+    "Always sign each release tag.",
+  ];
   const said = ["one", "two"].flatMap((name) =>
     [start(), ...asking.map((text) => prompt(text)), push, push].map((event) => {
       const { stdout, context } = claudeSession(box, name).hook(event);
@@ -185,7 +219,9 @@ test("status sums up the week from what hooks really said", () => {
     tokens: said.reduce((sum, text) => sum + estimateTokens(text), 0),
   };
   expect(box.json(["status"]).week).toMatchObject(week);
-  expect(box.run(["status"]).stdout).toMatch(/^In the last 7 days, over 2 sessions:\n +kept +5 memories, including 3 rules/);
+  expect(box.run(["status"]).stdout).toMatch(
+    /^In the last 7 days, over 2 sessions:\n +kept +5 memories, including 3 rules/,
+  );
 
   const earlier = ["injections", "left_out", "answers"].map((table) => `UPDATE ${table} SET at_ms = at_ms - 7e8`);
   runSql(inState(box, "state.sqlite"), [...earlier, "UPDATE sessions SET seen_ms = seen_ms - 7e8"].join(";"));

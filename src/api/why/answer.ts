@@ -1,4 +1,5 @@
 // The shape of what `kedge why` says about one memory, commit or text.
+import { shellWord } from "../../model/text.ts";
 
 export type Verdict =
   /** The next session is told it as it starts. */
@@ -74,3 +75,6 @@ export interface Answer extends Judgement {
 export const step = (to: string, command: string): Step => ({ to, command: `kedge ${command}` });
 
 export const judged = (verdict: Verdict, reason: string, ...steps: Step[]): Judgement => ({ verdict, reason, steps });
+
+/** A text as the last argument of a command. */
+export const commandText = (text: string): string => `${text.startsWith("-") ? "-- " : ""}${shellWord(text)}`;

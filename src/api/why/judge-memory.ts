@@ -1,6 +1,7 @@
 // Says what stands between one memory and an agent, or what brings it, and which command changes that.
 import { isoTime } from "../../model/dates.ts";
-import { comparable, oneLine, shellWord, specOf } from "../../model/text.ts";
+import { isSessionRecord } from "../../model/session-record.ts";
+import { comparable, oneLine, shellWord } from "../../model/text.ts";
 import { UNATTENDED_TAG } from "../../model/vocabulary.ts";
 import type { Omission } from "../../recall/inject/shown.ts";
 import { scopeFor } from "../../recall/inject/target.ts";
@@ -136,10 +137,9 @@ function onPrompt(held: Held, { told, omitted: left }: Pass): Judgement {
 
 export const forWords = (words: string[]): string => (words.length > 0 ? `, for the words: ${words.join(", ")}` : "");
 
-function withFiles({ anchors, kind, origin }: MemoryView): string {
-  const files = [...new Set(anchors.map(({ path }) => specOf({ path })))].slice(0, MOST_FILES).join(" or ");
-  const isRecord = kind === "episode" || (kind === "decision" && origin === "captured");
-  return files && !isRecord ? ` It also comes when an agent opens ${files}.` : "";
+function withFiles(view: MemoryView): string {
+  const files = [...new Set(view.anchors.map(({ path }) => path))].slice(0, MOST_FILES).join(" or ");
+  return files && !isSessionRecord(view) ? ` It also comes when an agent opens ${files}.` : "";
 }
 
 /** `lastLeftOut` is the last time that a hook left it out, if none has told it since. For use inside a read. */
@@ -167,6 +167,16 @@ export function judgeMemory(held: Held, trial: Trial, lastLeftOut: LeftOut | und
   const omission = briefing.omitted.get(id);
   if (omission) return omitted(held, omission, "the briefing");
   if (briefing.canon.isLoaded(view.body)) return omitted(held, "loaded", "");
+  const branch = held.request.caller.agent === undefined && briefing.otherBranches.get(id);
+  if (branch) {
+    const reason = `It is where work left off on ${branch}, so only a session on that branch starts with it.`;
+    return judged(
+      "out_of_scope",
+      reason,
+      { to: "to go on there", command: `git switch ${shellWord(branch)}` },
+      pinning(held),
+    );
+  }
   if (lastLeftOut?.reason === "budget") {
     const { agent, session, at_ms } = lastLeftOut;
     return omitted(held, "budget", `what ${agent} session ${session} was told on ${isoTime(at_ms).slice(0, 10)}`);

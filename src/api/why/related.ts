@@ -19,6 +19,8 @@ export interface Related {
   share: number;
   /** It records a turn, which is not what a user means by "remembered". */
   isRecord: boolean;
+  /** It shares only some words, and is worth naming where nothing else answers a question. */
+  isFaint: boolean;
 }
 
 function searched(request: Request, text: string): MemoryEntry[] {
@@ -54,9 +56,12 @@ export function relatedTo(request: Request, text: string): Related[] {
     const share = shareIn(asked, new Set(termsOf(words)));
     const isRecord = isSessionRecord(memory);
     // A turn's record is long, and has some words of any text. A short note may be about one part of a long prompt.
+    const hasSeveral = Math.round(share * asked.length) >= 2;
     const isRelated = isRecord
       ? share >= SAYS_IT
-      : share >= 0.5 || (Math.round(share * asked.length) >= 2 && shareIn(topicTerms(words), new Set(asked)) >= 0.25);
-    return isRelated ? { id: entry.id, share, isRecord } : [];
+      : share >= 0.5 || (hasSeveral && shareIn(topicTerms(words), new Set(asked)) >= 0.25);
+    return isRelated || (hasSeveral && entry.status === "active")
+      ? { id: entry.id, share, isRecord, isFaint: !isRelated }
+      : [];
   });
 }

@@ -1,6 +1,6 @@
 // Plays a new session's start, and then its first prompt, to the code that answers hooks.
+import { branchOf } from "../../capture/sessions/track.ts";
 import { randomHex } from "../../platform/hash.ts";
-import type { Context } from "../../recall/inject/context.ts";
 import type { Omission } from "../../recall/inject/shown.ts";
 import { scopeFor } from "../../recall/inject/target.ts";
 import type { ClientCanon } from "../../recall/repo-index/client-canon.ts";
@@ -17,10 +17,11 @@ import { HookLogs, type Told } from "./logs.ts";
 
 /** What one hook would do. */
 export interface Pass {
-  context: Context;
   told: Told[];
   omitted: Map<string, Omission>;
   canon: ClientCanon;
+  /** The turns at which work left off on other branches, each with its branch. */
+  otherBranches: Map<string, string>;
 }
 
 export interface Trial {
@@ -46,10 +47,13 @@ async function meaningOf({ engine }: Request, client: string, text: string): Pro
 export async function tryHooksOn(places: Places, here: Environment, client: string, text: string): Promise<Trial> {
   const session = randomHex(8);
   const play = (hook: Omit<Parameters<typeof dryHook>[2], "client">): Promise<Pass> =>
-    dryHook(places, here, { client, ...hook }, (context, { state, canon }) => {
+    dryHook(places, here, { client, ...hook }, (_, { engine, state, canon, top }) => {
       const logs = new HookLogs(state, { agent: client, session });
       const omitted = new Map(logs.leftOut().map(({ id, reason }) => [id, reason]));
-      return { context, told: logs.all().reverse(), omitted, canon: canon() };
+      const sql = "SELECT memory_id AS id, branch FROM left_off WHERE top = ? AND branch NOT IN ('', ?)";
+      const rows = state.all<{ id: string; branch: string }>(sql, top, branchOf(engine, here.project) ?? "");
+      const otherBranches = new Map(rows.map(({ id, branch }) => [id, branch]));
+      return { told: logs.all().reverse(), omitted, canon: canon(), otherBranches };
     });
   const briefing = await play({ event: { kind: "session-start", source: "startup", session } });
   if (!text) return { client, briefing, prompt: undefined };

@@ -16,7 +16,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { plainRules, readsAsOrder } from "../../model/rules.ts";
 import { splitSentences } from "../../model/sentences.ts";
 import type { SessionEvent, SessionFacts } from "../../model/session-event.ts";
-import { oneLine, plural, shellWord, visible } from "../../model/text.ts";
+import { oneLine, plural, visible } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { shareIn, topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { termsOf } from "../../recall/index/terms.ts";
@@ -26,7 +26,7 @@ import type { StoreEngine } from "../../store/index.ts";
 import { withState } from "../capture.ts";
 import type { Environment } from "../locate.ts";
 import type { Request } from "../request.ts";
-import { type Cause, type Judgement, judged, type Step, step } from "./answer.ts";
+import { type Cause, commandText, type Judgement, judged, type Step, step } from "./answer.ts";
 import { SAYS_IT } from "./related.ts";
 
 /** A longer run of words is a log or a document, and has most words of any text. */
@@ -118,12 +118,10 @@ function causeOf(engine: StoreEngine, { userHome }: Environment, said: Said): ke
 }
 
 /** The owner's own save, which needs no mark. */
-function saving(text: string): Step {
-  const words = `${text.startsWith("-") ? "-- " : ""}${shellWord(text)}`;
-  return readsAsOrder(text)
-    ? step("to make it a rule", `remember --kind preference ${words}`)
-    : step("to save it", `remember ${words}`);
-}
+const saving = (text: string): Step =>
+  readsAsOrder(text)
+    ? step("to make it a rule", `remember --kind preference ${commandText(text)}`)
+    : step("to save it", `remember ${commandText(text)}`);
 
 /** Says why no memory holds the text. An agent's shell is told nothing of past sessions, which `recall` would not show. */
 export function whyUncaptured(
@@ -137,18 +135,23 @@ export function whyUncaptured(
     ...judged("never_captured", reason, ...(isAllowed(engine, words) ? [next] : [])),
     ...{ cause, text: words },
   });
-  if (caller.agent !== undefined) return never("not_found", "No memory that you may read has it.", clean(text));
+  if (caller.agent !== undefined)
+    return never("not_found", "The user can run this in their own terminal, to look in past sessions too.", text);
   const tops = here.code && topicTerms(text).length > 0 ? workTrees(here.code.top) : [];
   const { said, read, all } = withState(engine, (state) => {
     const past = tops.length > 0 ? pastSessions(state, tops, here) : [];
     return { ...findSaid(state, past, tops, text), all: past.length };
   });
   if ([text, said?.sentence ?? ""].some((words) => blocklist.hasText(words) || blocklist.blank(words) !== words))
-    return { ...judged("purged", "It was purged, so nothing captures it again.", saving(clean(text))), text: "" };
+    return { ...judged("purged", "It was purged, so nothing captures it again.", saving(text)), text: "" };
   if (!said) {
     const logs =
       read < all ? `the latest ${read} of ${all} session logs` : `this project's ${plural(all, "session log")}`;
-    return never("not_found", `No memory has it${all > 0 ? `, nor any sentence in ${logs}` : ""}.`, clean(text));
+    return never(
+      "not_found",
+      all > 0 ? `No sentence in ${logs} says it either.` : "No session log has it either.",
+      text,
+    );
   }
   const { agent, session } = said.session;
   const cause = causeOf(engine, here, said);

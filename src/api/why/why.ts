@@ -3,13 +3,13 @@ import type { Caller } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { isQuestion } from "../../model/sentences.ts";
-import { oneLine, shorten } from "../../model/text.ts";
+import { oneLine, shorten, visible } from "../../model/text.ts";
 import { isCommitId, OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { commitId, readCommitIndex } from "../../recall/history/commit-index.ts";
 import { kindOf } from "../../recall/inject/fence.ts";
 import { idsIn } from "../../recall/usage/usage.ts";
 import { entryById, findMemory } from "../../store/index.ts";
-import { nextBriefing } from "../briefing.ts";
+import { clientToBrief } from "../briefing.ts";
 import { withState } from "../capture.ts";
 import { type Environment, isOn } from "../locate.ts";
 import { showCommit, staleNote } from "../memories/commits.ts";
@@ -18,7 +18,7 @@ import { type Places, readIn } from "../places/places.ts";
 import { readClaims } from "../published/catch-up.ts";
 import { listSessions } from "../reports/sessions.ts";
 import { type Request, scopeOf } from "../request.ts";
-import { type Answer, type Judgement, judged, step } from "./answer.ts";
+import { type Answer, commandText, type Judgement, judged, step } from "./answer.ts";
 import { forWords, type Held, judgeMemory } from "./judge-memory.ts";
 import { HookLogs, type Told } from "./logs.ts";
 import { relatedTo, SAYS_IT } from "./related.ts";
@@ -86,6 +86,8 @@ async function explainMemory(asking: Asking, id: string, trial: Trial): Promise<
   });
 }
 
+const idOf = ({ id }: { id: string }): string => id;
+
 const broughtBy = ({ prompt }: Trial, id: string): Told | undefined => prompt?.told.find((one) => one.id === id);
 
 function judgeCommit(request: Request, hash: string, trial: Trial): [id: string, message: string, Judgement] {
@@ -146,31 +148,34 @@ async function known({ places }: Asking, ids: string[]): Promise<string[]> {
 
 /** A text may be a fact that was to be remembered, a line that was told, or a prompt. Each reading adds its answers. */
 async function explainText(asking: Asking, text: string): Promise<Answer[]> {
-  const { places, here } = asking;
+  const { places, here, client } = asking;
   const find = (request: Request) => relatedTo(request, text);
-  const related = [...(await readIn(places.own, find)), ...((await places.besideOwn(find)) ?? [])]
-    .sort((a, b) => Number(a.isRecord) - Number(b.isRecord) || b.share - a.share)
-    .slice(0, MOST_RELATED);
-  const ids = related.map(({ id }) => id);
+  const found = [...(await readIn(places.own, find)), ...((await places.besideOwn(find)) ?? [])];
+  const related = found.filter(({ isFaint }) => !isFaint).sort((a, b) => b.share - a.share);
+  const notes = related.filter(({ isRecord }) => !isRecord).slice(0, MOST_RELATED);
+  const record = notes.length > 0 ? undefined : (related[0] ?? (isQuestion(text) ? found[0] : undefined));
   const lines = text.length >= SHORTEST_QUOTE ? await inLogs(asking, (logs) => logs.linesHolding(text)) : [];
-  const quoted = await known(asking, [...new Set(lines.map(({ id }) => id))].slice(0, MOST_RELATED));
-  const trial = await trialAfterChecking(asking, [...ids, ...quoted], text);
-  const { told = [], omitted = new Map() } = trial.prompt ?? {};
-  const notes = related.flatMap(({ id, isRecord }) => (isRecord ? [] : id));
-  const matched = [...told.map(({ id }) => id), ...[...omitted.keys()].slice(0, MOST_RELATED)];
-  const others = [...notes, ...quoted, ...matched];
-  const answers = await explainAll(asking, others.length > 0 ? others : ids.slice(0, 1), trial);
+  const quoted = await known(asking, [...new Set(lines.map(idOf))].slice(0, MOST_RELATED));
+  const ids = [...notes.map(idOf), ...quoted, ...(record ? [record.id] : [])];
+  const trial = await trialAfterChecking(asking, ids, text);
+  const { told = [], omitted = [] } = trial.prompt ?? {};
+  const leftOut = [...omitted].slice(0, MOST_RELATED).map(([id]) => id);
+  const answers = await explainAll(asking, [...ids, ...told.map(idOf), ...leftOut], trial);
 
-  const isHeld = related.some(({ share, isRecord }) => share >= SAYS_IT && !isRecord);
-  if (isHeld || (answers.length > 0 && isQuestion(text))) return answers;
+  if (notes.some(({ share }) => share >= SAYS_IT)) return answers;
+  if (isQuestion(text)) {
+    const search = step("to search commits and documents too", `recall ${commandText(text)}`);
+    const nothing = judged("never_captured", "As a prompt it brings nothing, and no memory is near it.", search);
+    return answers.length > 0 ? answers : [answerOf(null, null, "", { ...nothing, cause: "not_found" })];
+  }
   if (trial.briefing.canon.isLoaded(text)) {
-    const reason = `An instruction file that ${asking.client} loads says it, so Kedge does not repeat it.`;
+    const reason = `An instruction file that ${client} loads says it, so Kedge does not repeat it.`;
     return [answerOf(null, null, "", judged("said_elsewhere", reason)), ...answers];
   }
   const { text: words, ...judgement } = await readIn(places.own, (request) => whyUncaptured(request, here, text));
+  // Beside what it brings up, a text that the user never typed is only a prompt.
+  if (answers.length > 0 && (judgement.cause === "not_found" || judgement.cause === "reply")) return answers;
   const missing = answerOf(null, null, words, judgement);
-  // Beside what it brings up, a text that nobody has said is only a prompt.
-  if (judgement.cause === "not_found" && notes.length + quoted.length + told.length > 0) return answers;
   return notes.length > 0 ? [...answers, missing] : [missing, ...answers];
 }
 
@@ -183,7 +188,7 @@ async function latestSession(asking: Asking): Promise<Pick<Explained, "client" |
     logs.all().reverse(),
   );
   const answers: Answer[] = [];
-  for (const id of await known(asking, [...new Set(told.map((one) => one.id))])) {
+  for (const id of await known(asking, [...new Set(told.map(idOf))])) {
     const times = told.filter((one) => one.id === id).reverse();
     const [kind, text] =
       idsIn(id).length > 0
@@ -212,9 +217,10 @@ export async function why(
   subject: string,
   named: string | undefined,
 ): Promise<Explained> {
-  const { client } = await nextBriefing(places, here, caller, named);
+  const client = await clientToBrief(places, here, caller, named);
   const asking = { places, here, caller, client };
-  const asked = oneLine(subject);
+  // The text is quoted back, in commands too.
+  const asked = await readIn(places.own, ({ engine }) => oneLine(visible(engine.redact(subject).text)));
   const found = asked
     ? { client, session: null, answers: await answersFor(asking, asked) }
     : await latestSession(asking);

@@ -25,7 +25,7 @@ function commitsText({ indexed, read, unread }: NonNullable<StoreStatus["commits
 }
 
 const personalText = ({ rules, candidates }: NonNullable<StoreStatus["personal"]>): string =>
-  `${plural(rules, "rule")}${candidates > 0 ? `, and ${candidates} of the candidates` : ""}`;
+  `${plural(rules, "rule")}${candidates > 0 ? `, and ${candidates} waiting` : ""}`;
 
 function usedText(used: StoreStatus["most_used"]): string {
   const rows = used.map(({ id, cited, opened, injected, title }) => [id, cited, opened, injected, shorten(title, 50)]);
@@ -42,19 +42,40 @@ function hooksText(clients: StoreStatus["clients"]): string {
 }
 
 function weekText({ sessions, kept, kept_rules, served, withheld, stopped, tokens }: StoreStatus["week"]): string {
-  const rules = kept_rules > 0 ? `, including ${plural(kept_rules, "rule")}` : "";
-  return lines(
-    `In the last 7 days, over ${plural(sessions, "session")}:`,
-    indented(
-      table([
-        ["kept", `${plural(kept, "memory", "memories")}${rules}`],
-        ["served", `${plural(served, "line")} to agents`],
-        ["withheld", `${plural(withheld, "memory", "memories")} whose code had changed`],
-        ["stopped", plural(stopped, "tool call")],
-        ["cost", `${tokens > 0 ? "up to " : ""}${plural(tokens, "token")}`],
-      ]),
-    ),
-  );
+  const memories = (count: number): string => plural(count, "memory", "memories");
+  const each = sessions > 1 ? `, or ${Math.round(tokens / sessions).toLocaleString("en")} a session` : "";
+  const rows = [
+    ["kept", kept > 0 && `${memories(kept)}${kept_rules > 0 ? `, including ${plural(kept_rules, "rule")}` : ""}`],
+    ["served", served > 0 && `${plural(served, "line")} (\`kedge why\` lists the latest)`],
+    ["withheld", withheld > 0 && `${memories(withheld)} whose code had changed (\`kedge check\`)`],
+    ["stopped", stopped > 0 && plural(stopped, "tool call")],
+    ["cost", tokens > 0 && `up to ${plural(tokens, "token")}${each}`],
+  ];
+  const figures = table(rows.map(([name, text]) => [name, text || "nothing"]));
+  return lines(`In the last 7 days, over ${plural(sessions, "session")}:`, indented(figures));
+}
+
+function countsText({ active, candidate, quarantined, superseded, forgotten }: StoreStatus["counts"]): string {
+  return [
+    `${active.toLocaleString("en")} active`,
+    candidate > 0 && `${candidate} waiting in \`kedge inbox\``,
+    quarantined > 0 && `${quarantined} quarantined`,
+    superseded > 0 && `${superseded} superseded`,
+    forgotten > 0 && `${forgotten} forgotten`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function captureText({ seen, kept, excluded, failed, last_seen }: StoreStatus["capture"][number]): string {
+  return [
+    `${plural(kept, "memory", "memories")} kept from ${plural(seen, "event")}`,
+    excluded > 0 && `${excluded} excluded`,
+    failed > 0 && `${failed} failed`,
+    last_seen && `last session ${last_seen.slice(0, 10)}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
 }
 
 function statusText({
@@ -76,35 +97,34 @@ function statusText({
   problems,
   warnings,
 }: StoreStatus): string {
-  const tally = Object.entries(counts).filter(([status, count]) => count > 0 || status === "active");
+  // That a memory was injected says nothing of its use.
+  const used = most_used.filter(({ cited, opened }) => cited + opened > 0);
   const connected = clients.filter(({ installed }) => installed).map(({ name }) => name);
   const proposed = published && proposedText(published);
   return lines(
     weekText(week),
     "",
     table([
-      ["store", temporaryPath({ root: store }).length > 0 ? `${store} (in a temporary folder)` : store],
       ["hooks", enabled ? hooksText(clients) : "off for this project"],
       ["clients", connected.join(", ") || "none connected"],
-      ["memories", tally.map(([status, count]) => `${count} ${status}`).join(", ")],
+      ...capture.map((tally) => [tally.agent, captureText(tally)]),
+      ["memories", countsText(counts)],
       ["personal", personal && personalText(personal)],
       ["published", published && publishedRow(published)],
-      ...capture.map(({ agent, seen, kept, excluded, failed }) => [
-        agent,
-        `${seen} events seen, ${excluded} excluded, ${failed} failed; ${kept} memories kept`,
-      ]),
       ["commits", commits && commitsText(commits)],
       ["recall", recallText(model)],
       ["hub", hub && `${hub.project} at ${hub.url}, ${hub.synced_at ? `synced ${hub.synced_at}` : "not synced yet"}`],
       ["ledger", plural(rows, "row")],
+      ["store", temporaryPath({ root: store }).length > 0 ? `${store} (in a temporary folder)` : store],
     ]),
-    most_used.length > 0 && `\n${usedText(most_used)}`,
+    used.length > 0 && `\n${usedText(used)}`,
     proposed && `\n${proposed}`,
     guards.length > 0 && `\n${guardsText(guards)}`,
     repeated_rules.length > 0 && lines("", ...someOf(repeated_rules.map(repeatedText), 5).map((line) => line.trim())),
     "",
-    ...problems.map(({ message, remedy }) => `Problem: ${message} ${remedy}`.trimEnd()),
     ...warnings.map((warning) => `Warning: ${warning}`),
+    // The problems come last, where a terminal leaves them in view.
+    ...problems.map(({ message, remedy }) => `Problem: ${message} ${remedy}`.trimEnd()),
     problems.length + warnings.length === 0 && "No problems found.",
   );
 }

@@ -5,6 +5,8 @@ import type { InjectionTarget } from "./pack.ts";
 
 const MOST_WORDS = 12;
 const MOST_READ = 4000;
+/** One letter, or a Japanese particle or ending. */
+const TOO_SHORT = /^(?:\w|[\u3041-\u309f]{1,2})$/;
 const PLAIN_WORDS = /\w+/g;
 
 /**
@@ -25,7 +27,7 @@ export function sharedWords(
   for (const word of words) {
     const terms = termsOf(word, "query");
     const isShared = terms.some((term) => !STOP_WORDS.has(term)) && terms.every((term) => held.has(term));
-    if (isShared && !/^\w$/.test(word) && !shared.has(terms.join())) shared.set(terms.join(), word);
+    if (isShared && !TOO_SHORT.test(word) && !shared.has(terms.join())) shared.set(terms.join(), word);
   }
   return [...shared.values()].slice(0, MOST_WORDS).filter((word) => engine.redact(word).text === word);
 }
