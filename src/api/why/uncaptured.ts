@@ -136,7 +136,11 @@ export function whyUncaptured(
     ...{ cause, text: words },
   });
   if (caller.agent !== undefined)
-    return never("not_found", "The user can run this in their own terminal, to look in past sessions too.", text);
+    return never(
+      "not_found",
+      "Only active memories were searched. In the user's own terminal, the rest and past sessions are too.",
+      text,
+    );
   const tops = here.code && topicTerms(text).length > 0 ? workTrees(here.code.top) : [];
   const { said, read, all } = withState(engine, (state) => {
     const past = tops.length > 0 ? pastSessions(state, tops, here) : [];

@@ -156,11 +156,11 @@ async function explainText(asking: Asking, text: string): Promise<Answer[]> {
   const record = notes.length > 0 ? undefined : (related[0] ?? (isQuestion(text) ? found[0] : undefined));
   const lines = text.length >= SHORTEST_QUOTE ? await inLogs(asking, (logs) => logs.linesHolding(text)) : [];
   const quoted = await known(asking, [...new Set(lines.map(idOf))].slice(0, MOST_RELATED));
-  const ids = [...notes.map(idOf), ...quoted, ...(record ? [record.id] : [])];
-  const trial = await trialAfterChecking(asking, ids, text);
+  const [ids, last] = [[...notes.map(idOf), ...quoted], record ? [record.id] : []];
+  const trial = await trialAfterChecking(asking, [...ids, ...last], text);
   const { told = [], omitted = [] } = trial.prompt ?? {};
   const leftOut = [...omitted].slice(0, MOST_RELATED).map(([id]) => id);
-  const answers = await explainAll(asking, [...ids, ...told.map(idOf), ...leftOut], trial);
+  const answers = await explainAll(asking, [...ids, ...told.map(idOf), ...leftOut, ...last], trial);
 
   if (notes.some(({ share }) => share >= SAYS_IT)) return answers;
   if (isQuestion(text)) {

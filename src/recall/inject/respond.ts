@@ -163,9 +163,10 @@ export async function respond(
     const stale = retractions(target, where.tree, where.cache);
     shown.withdraw(stale.map(({ entry }) => entry));
     const asked = request ? saveRequest(target, request) : {};
-    const messages = newsForUser(target, event);
-    const told = { data: stale.map(({ line }) => line), messages };
+    const told = { data: stale.map(({ line }) => line) };
     const capBytes = target.capBytes - bytesOf(joinContexts(told, asked));
-    return joinContexts(told, choose({ ...target, capBytes }, event, where), asked);
+    const chosen = choose({ ...target, capBytes }, event, where);
+    // Choosing may have come upon news.
+    return joinContexts(told, { messages: newsForUser(target, event) }, chosen, asked);
   });
 }

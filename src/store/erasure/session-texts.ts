@@ -1,4 +1,5 @@
-// The words of sessions that wait in the state database, as strings inside columns of JSON.
+// The words of sessions that wait in the state database, as strings inside columns of JSON, and those
+// in the log of injections.
 import type { Database } from "../../platform/sqlite/database.ts";
 
 const COLUMNS = { pending: "finding", journal: "event", sessions: "progress" };
@@ -11,6 +12,12 @@ export function rewriteSessionTexts(db: Database, rewrite: (text: string) => str
       const value: unknown = JSON.parse(json);
       const clean = JSON.stringify(value, (_, part) => (typeof part === "string" ? rewrite(part) : part));
       if (clean !== JSON.stringify(value)) db.run(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`, clean, row);
+    }
+  }
+  for (const column of ["line", "words"]) {
+    for (const { text } of db.all<{ text: string }>(`SELECT DISTINCT ${column} AS text FROM injections`)) {
+      const clean = text && rewrite(text);
+      if (clean !== text) db.run(`UPDATE injections SET ${column} = ? WHERE ${column} = ?`, clean, text);
     }
   }
 }
