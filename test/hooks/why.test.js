@@ -39,8 +39,16 @@ test("it names the session and the words that brought a line, counts no use, and
   expect(box.run(["why", id]).stdout).toMatch(/session one, .* for a prompt with the words: staging, database, reset/);
   expect(stateNow()).toEqual(before);
 
+  // A word that the owner later calls a secret is mended in the log too.
+  box.json(["config", "redact", '["stag[i]ng"]']);
+  const { digest } = box.json(["doctor", "--repair"]).plan;
+  box.json(["doctor", "--repair", "--digest", digest, "--reason", "Mended."]);
+  expect(JSON.stringify(stateNow())).not.toContain("staging");
+
   box.json(["forget", id, "--purge", "--reason", "Private.", "--yes"]);
-  expect(filesHolding(box.kedgeHome, "staging")).toEqual([]);
+  expect(filesHolding(inState(box), "Sunday")).toEqual([]);
+  expect(stateNow()[0]).toMatchObject([{ words: "" }]);
+  expect(filesHolding(box.kedgeHome, "database reset")).toEqual([]);
   expect(why(box, id)).toMatchObject([{ verdict: "purged", text: "" }]);
 });
 

@@ -16,7 +16,9 @@ export function rewriteSessionTexts(db: Database, rewrite: (text: string) => str
   }
   for (const column of ["line", "words"]) {
     for (const { text } of db.all<{ text: string }>(`SELECT DISTINCT ${column} AS text FROM injections`)) {
-      const clean = text && rewrite(text);
+      // The matching words were never side by side, so together they must not pass for a name and its secret.
+      const parts = column === "words" ? text.split(" ") : [text];
+      const clean = parts.map((part) => part && rewrite(part)).join(" ");
       if (clean !== text) db.run(`UPDATE injections SET ${column} = ? WHERE ${column} = ?`, clean, text);
     }
   }
