@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { restoreArchive } from "../../src/index.ts";
@@ -9,10 +10,12 @@ import { RIVALS, TWINS } from "../dreams/support.js";
 import { idsIn, prompt, start } from "../hooks/support.js";
 import { createProject, useHub } from "../hub/support.js";
 import { connect } from "../mcp/support.js";
+import { bash } from "../rules/support.js";
 import { bodiesOf, createStorePaths, failedChecks, storeWith } from "../store/support.js";
 import { sampled } from "../support/runs.js";
 import { createSandbox } from "../support/sandbox.js";
 import { preloading } from "./preload.js";
+import { beforeTool, startServer } from "./server.js";
 
 const DAY_MS = 86_400_000;
 const SETBACKS = sampled([
@@ -101,9 +104,10 @@ test("set back, work on one branch does not change where another left off", asyn
   expect(leftOffIn(state, "/shop", "tax").map(({ memory_id }) => memory_id)).toEqual(["codex", "claude"]);
 });
 
-/** Sets the clock back for every process that the sandbox starts from now on, and gives a client's view of it. */
+/** Sets the clock back for every process that the sandbox has started since the first call, and gives a client's view of it. */
 function setBackIn(box, ms) {
-  Object.assign(box.env, preloading("clock-preload.cjs"), { SET_BACK_MS: String(ms) });
+  Object.assign(box.env, preloading("clock-preload.cjs"), { SET_BACK: join(box.root, "set-back") });
+  writeFileSync(box.env.SET_BACK, String(ms));
   return () => new Date(Date.now() - ms).toISOString();
 }
 
@@ -131,6 +135,23 @@ describe("through real processes", () => {
     const now = setBackIn(box, 400 * DAY_MS);
     claudeSession(box, "after", { now }).turn("Why is the cart total wrong?", "It used floats.");
     expect(box.hook(start()).context).toContain("Where work left off. Asked: Why is the cart total wrong?");
+  });
+
+  test("set back under a running server, a guard follows its rule's last change, and stops a call only once", async () => {
+    const box = createSandbox();
+    const { id } = box.json(["remember", "Never deploy.", "--personal", "--guard-command", "deploy"]);
+    setBackIn(box, 0);
+    const server = startServer(box);
+    const stopsOf = async (command) => (await server.ask(beforeTool(bash(command), { session_id: "one" }))).stoppedBy;
+    expect(await stopsOf("deploy")).toEqual([id]);
+    setBackIn(box, 400 * DAY_MS);
+    expect([await stopsOf("deploy"), await stopsOf("deploy now"), await stopsOf("deploy now")]).toEqual([[], [id], []]);
+    box.json(["move", id, "--project"]);
+    setBackIn(box, 800 * DAY_MS);
+    box.json(["edit", id, "--guard-command", "ship"]);
+    expect([await stopsOf("deploy again"), await stopsOf("ship")]).toEqual([[], [id]]);
+    await server.end();
+    expect(box.json(["status"])).toMatchObject({ problems: [], warnings: [] });
   });
 
   test("set back by 400 days, a hook's refresh still syncs, and edits pass both ways", async () => {

@@ -2,12 +2,22 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { personalRoot, storePathsOf } from "../../src/store/home/index.ts";
 import { jsonLines } from "../api/support.js";
 import { claudeSession } from "../capture/session.js";
 import { prompt } from "../hooks/support.js";
+import { bash } from "../rules/support.js";
 import { createSandbox, KEDGE_BIN, waitForRefreshes } from "../support/sandbox.js";
-import { expectHealthy, expectNotFrozen, expectVerified, servedBy, withStore } from "./kills-checks.js";
+import {
+  expectHealthy,
+  expectNotFrozen,
+  expectPersonalHealthy,
+  expectVerified,
+  servedBy,
+  withStore,
+} from "./kills-checks.js";
 import { seededRandom } from "./kills-random.js";
+import { answerIn, beforeTool, hookRequest } from "./server.js";
 
 const OTTERS = "Otters swim in the estuary.";
 
@@ -21,6 +31,7 @@ export function diskSuite(disk) {
     const box = createSandbox();
     const confine = disk.prepare(box);
     const world = { box, location: { cwd: box.repo, home: box.kedgeHome, env: box.env }, random: seededRandom(1) };
+    world.personal = storePathsOf(box.kedgeHome, personalRoot(box.kedgeHome));
     await withStore(world, (store) => store.remember({ body: OTTERS, kind: "preference" }));
     const runWith = (launcher) => (args, input) => {
       const [program, ...rest] = [...launcher, process.execPath, KEDGE_BIN, ...args];
@@ -47,6 +58,7 @@ export function diskSuite(disk) {
   async function servedOnceFreed(world) {
     await expectNotFrozen(world);
     await expectVerified(world);
+    await expectPersonalHealthy(world);
     return withStore(world, async (store) => {
       await expectHealthy(store);
       return servedBy(store);
@@ -120,6 +132,40 @@ export function diskSuite(disk) {
     });
     expect([outcomes[0], outcomes.at(-1)]).toEqual(["IO_FAILED", "done"]);
     expect(await servedOnceFreed(world)).toHaveLength(21);
+  });
+
+  test("with little room, a move loses no rule, and the server still blocks a call and answers a prompt", async () => {
+    const world = await createWorld();
+    const { box, random } = world;
+    const outcomes = [];
+    for (const kib of disk.rooms) {
+      const [body, blocked, mild] = [random.sentence(), random.word(), random.word()];
+      const guarded = (text, command, ...flags) =>
+        box.json(["remember", text, "--guard-command", command, ...flags]).id;
+      const id = guarded(body, blocked, "--guard-block", ...(outcomes.length % 2 ? [] : ["--personal"]));
+      guarded(random.sentence(), mild);
+      const again = beforeTool(bash(mild), { session_id: random.word() });
+      const payloads = [beforeTool(bash(blocked)), again, again, prompt("Where do otters swim?")];
+      const requests = payloads.map((payload, at) => ({ ...hookRequest(box, payload), id: at }));
+      const move = ["--json", "move", id, outcomes.length % 2 ? "--personal" : "--project"];
+      const [moved, served] = world.within(kib, (run) => [
+        run(move),
+        run(["mcp", "--host", "claude"], jsonLines(...requests)),
+      ]);
+      outcomes.push(outcomeOf(moved, kib));
+      expect(served, `${kib} KiB`).toMatchObject({ status: 0, stderr: "" });
+      const replies = served.stdout.trim().split("\n").map(JSON.parse);
+      const [stop, , repeated, told] = replies.sort((a, b) => a.id - b.id).map(({ result }) => result.content[0].text);
+      expect(answerIn(stop).stoppedBy, `${kib} KiB`).toContain(id);
+      // A stop that could not be recorded would never let the call through.
+      expect(answerIn(repeated).stoppedBy, `${kib} KiB`).toEqual([]);
+      expect(told, `${kib} KiB`).toContain(OTTERS);
+      const copies = async () => (await servedOnceFreed(world)).filter((one) => one.startsWith(body));
+      expect(await copies(), `${kib} KiB`).not.toEqual([]);
+      expect(box.run(move).status).toBe(0);
+      expect(await copies(), `${kib} KiB`).toHaveLength(1);
+    }
+    expect([outcomes[0], outcomes.at(-1)]).toEqual(["IO_FAILED", "done"]);
   });
 
   test("with little room, hooks disturb nothing, and the turn is captured once there is room", async () => {

@@ -1,12 +1,17 @@
 import fc from "fast-check";
-import { KedgeError } from "../../src/model/errors.ts";
+import { KedgeError, toKedgeError } from "../../src/model/errors.ts";
+import { readIfPresent } from "../../src/platform/durable.ts";
 import { connect } from "../../src/platform/sqlite/driver.ts";
 import { RUNS } from "../support/runs.js";
+import { inState } from "../support/sandbox.js";
 
 export const SEED = Number(process.env.KEDGE_FUZZ_SEED ?? 1);
 
 /** For a test that takes longer the more runs there are. */
 export const PATIENCE_MS = Math.max(120_000, RUNS * 1000);
+
+/** For what is too costly for CI: `light` up to the 100 runs of `npm run test:long`, and `heavy` above. */
+export const byWeight = (light, heavy) => (RUNS > 100 ? heavy : light);
 
 /** `share` is the part of the runs that a costly property gets. A failure prints its seed and its input. */
 export const fuzz = (arbitraries, check, share = 1) =>
@@ -24,6 +29,10 @@ export async function unlessRefused(work) {
     throw error.cause ?? error;
   }
 }
+
+/** What the log says of a crash. */
+export const BUG = toKedgeError(new TypeError("A bug.")).remedy;
+export const logOf = (box) => String(readIfPresent(inState(box, "kedge.log")) ?? "");
 
 const TOKENS = [
   ..."\n\r\t\0\"'`\\:,-#*&![]{}()<>|%\ufeff\u2028记",
@@ -55,7 +64,7 @@ export const damaged = (sample) =>
 /** JSON that is nested too deep for anything recursive. `JSON.stringify` is, so `DEEP` stands in until after it. */
 export const ENDLESS = "[".repeat(20_000) + "]".repeat(20_000);
 const DEEP = "(deep)";
-const asJson = (value) => JSON.stringify(value ?? null).replaceAll(`"${DEEP}"`, ENDLESS);
+export const asJson = (value) => JSON.stringify(value ?? null).replaceAll(`"${DEEP}"`, ENDLESS);
 
 const ODD_VALUES = [
   null,

@@ -9,8 +9,6 @@ import { UnreadableNote } from "../../src/clients/shared/notes/note.ts";
 import { adoptStore, restoreArchive } from "../../src/index.ts";
 import { compactSegment, sealCurrent } from "../../src/ledger/rotate.ts";
 import { verifyLedger } from "../../src/ledger/verify.ts";
-import { toKedgeError } from "../../src/model/errors.ts";
-import { readIfPresent } from "../../src/platform/durable.ts";
 import { compress } from "../../src/platform/zstd.ts";
 import { parseOutsideFile } from "../../src/review/outside-file.ts";
 import { parseMemory } from "../../src/store/memories/memory-file.ts";
@@ -19,15 +17,17 @@ import { parseTurn } from "../../src/store/transcripts/turns.ts";
 import { parseBrainMemory } from "../../src/transfer/brain-memory.ts";
 import { createLedger } from "../ledger/support.js";
 import { bodiesOf, createStorePaths, idsFound, storeWith } from "../store/support.js";
-import { createSandbox, inState, readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
+import { createSandbox, readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 import { readAll, readerOf, sample, saved } from "../support/transcripts.js";
 import { brainFile, importing, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
 import { CLAUDE_MEM_TABLES, PAGE, SOURCES } from "./fuzz-sources.js";
 import {
+  BUG,
   damaged,
   databaseOf,
   ENDLESS,
   fuzz,
+  logOf,
   noise,
   overwritten,
   PATIENCE_MS,
@@ -164,9 +164,6 @@ test.each(SHELL_OUTPUTS)("$client's shell output of another shape is read or ref
   const payload = { session_id: "s", tool_input: { command: "ls" }, ...fields };
   return unlessRefused(() => CLIENT_HOOKS[client].parse(payload));
 });
-
-const BUG = toKedgeError(new TypeError("A bug.")).remedy;
-const logOf = (box) => String(readIfPresent(inState(box, "kedge.log")) ?? "");
 
 describe.each(["claude", "codex", "gemini", "opencode", "cursor", "copilot"])("%s", LONG, (client) => {
   test("a transcript is read to its end or refused, and what it gives can be extracted", async () => {

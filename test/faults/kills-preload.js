@@ -1,22 +1,27 @@
 // Counts a process's steps (file changes, SQL that writes, requests) and ends it with SIGKILL at the chosen one.
 // A `late` kill is left to the parent, so it lands wherever the process has got to, even inside SQLite.
 // Given the `witness` file, only the steps inside a commit count, so that the kill leaves something to recover.
-import { readFileSync, writeSync } from "node:fs";
+// In a `session`, only one of a server's processes counts, and the kill may be of the server above it.
+import { existsSync, openSync, readFileSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";
 import { connect } from "../../dist/platform/sqlite/driver.js";
 import { watchFileSteps } from "../store/file-steps.js";
 
-const { at, late, witness, isWholeProcess } = JSON.parse(process.env.KILL);
-const report = (fields) => writeSync(3, `${JSON.stringify(fields)}\n`);
-let isCounting = isWholeProcess;
+const { at, late, witness, isWholeProcess, session, reportFile } = JSON.parse(process.env.KILL);
+const role = ["--server", "--tools", "refresh"].find((argument) => process.argv.includes(argument));
+const isChosen = !session || session.argument === role;
+const reports = reportFile ? openSync(reportFile, "a") : 3;
+const report = (fields) => isChosen && writeSync(reports, `${JSON.stringify(fields)}\n`);
+let isCounting = isWholeProcess && isChosen;
 let steps = 0;
 
-const isCommitting = () => readFileSync(witness, "utf8").trim().split("\n").at(-1).includes('"intent":');
+const isCommitting = () =>
+  existsSync(witness) && readFileSync(witness, "utf8").trim().split("\n").at(-1).includes('"intent":');
 
 function step(description) {
   if (!isCounting || (witness && !isCommitting()) || ++steps !== at) return;
   report({ step: description });
-  if (!late) process.kill(process.pid, "SIGKILL");
+  if (!late) process.kill(session?.killsServer ? Number(process.env.SERVER_PID) : process.pid, "SIGKILL");
 }
 
 process.on("calls-begin", () => (isCounting = true));

@@ -1,12 +1,23 @@
 // The rules of docs/cli.md#saving, with no files. A memory is its `key` and the states that it has stood in.
 // A state is { body, forgotten, by, replaces }: `by` is the memory that superseded it, `replaces` those that it did.
+// A rule's state also has `parts`: its `paths`, and its guard's `commands`, `writes` and `block`.
 
-const now = (memory) => memory.states.at(-1);
-const change = (memory, fields) => memory.states.push({ ...now(memory), isUndo: false, ...fields });
-const isServed = (memory) => !memory.purged && !now(memory).forgotten && !now(memory).by;
+export const now = (memory) => memory.states.at(-1);
+export const change = (memory, fields) =>
+  memory.states.push({ ...now(memory), isUndo: false, isMove: false, ...fields });
+export const isServed = (memory) => !memory.purged && !now(memory).forgotten && !now(memory).by;
 
 export const statusOf = (memory) => (now(memory).forgotten ? "forgotten" : now(memory).by ? "superseded" : "active");
 export const bodyOf = (memory) => now(memory).body;
+
+export const NO_PARTS = { paths: [], commands: [], writes: [], block: false };
+const isAlike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/** All that either has. */
+export function joined(parts, more) {
+  const both = (name) => [name, [...new Set([...parts[name], ...more[name]])]];
+  return { ...Object.fromEntries(["paths", "commands", "writes"].map(both)), block: parts.block || more.block };
+}
 
 /** Each method answers as the store should: with the memory and the outcome, or with a refusal's `code`. */
 export class Model {
@@ -16,7 +27,7 @@ export class Model {
     return this.memories.filter(isServed);
   }
 
-  remember({ body, key, old }) {
+  remember({ body, key, old, parts = NO_PARTS }) {
     const keyed = key && this.memories.find((memory) => memory.key === key && !memory.purged);
     if (old === keyed) old = undefined;
     const isTwin = (memory) => bodyOf(memory) === body && memory !== old && !(key && memory.key);
@@ -27,12 +38,13 @@ export class Model {
     let outcome = "created";
     if (memory) {
       const isSame = isServed(memory) && bodyOf(memory) === body && replaces.length === now(memory).replaces.length;
-      outcome = isSame && (!key || keyed) ? "unchanged" : "updated";
+      const all = joined(now(memory).parts, parts);
+      outcome = isSame && isAlike(all, now(memory).parts) && (!key || keyed) ? "unchanged" : "updated";
       if (outcome === "updated")
-        change(memory, { body, key: key ?? memory.key, replaces, forgotten: false, by: undefined });
+        change(memory, { body, key: key ?? memory.key, replaces, parts: all, forgotten: false, by: undefined });
     } else {
       memory = {
-        states: [{ body, key, replaces }],
+        states: [{ body, key, replaces, parts }],
         get key() {
           return now(this).key;
         },
@@ -43,11 +55,12 @@ export class Model {
     return { memory, outcome };
   }
 
-  edit(memory, body) {
+  edit(memory, body = bodyOf(memory), given = {}) {
     if (memory.purged) return { code: "PURGED" };
     if (now(memory).forgotten) return { code: "CONFLICT" };
-    if (bodyOf(memory) === body) return { memory, outcome: "unchanged" };
-    change(memory, { body });
+    const parts = { ...now(memory).parts, ...given };
+    if (bodyOf(memory) === body && isAlike(parts, now(memory).parts)) return { memory, outcome: "unchanged" };
+    change(memory, { body, parts });
     return { memory, outcome: "updated" };
   }
 
@@ -66,6 +79,7 @@ export class Model {
   undo(memory) {
     if (memory.purged) return { code: "PURGED" };
     const last = now(memory);
+    if (last.isMove) return { code: "CONFLICT" };
     const stepBack = (one) =>
       one.states.length > 1 ? one.states.pop() : change(one, { forgotten: true, isUndo: true });
     stepBack(memory);
@@ -75,9 +89,9 @@ export class Model {
     for (const old of last.replaces) {
       if (kept.includes(old) || now(old).forgotten || now(old).by !== memory) continue;
       // Only the superseding is taken back, and whatever was edited since stays.
-      const { body, key, replaces } = now(old);
+      const { body, key, replaces, parts } = now(old);
       stepBack(old);
-      Object.assign(now(old), { body, key, replaces, by: undefined, forgotten: false });
+      Object.assign(now(old), { body, key, replaces, parts, by: undefined, forgotten: false });
     }
     if (last.isUndo) for (const old of kept.filter(isServed)) change(old, { by: memory });
     return { memory };

@@ -9,12 +9,14 @@ import { claudeSession, codexTurn, cursorHook, failed, MISSING_SCRIPT, memoriesO
 import { prompt, start } from "../hooks/support.js";
 import { connect } from "../mcp/support.js";
 import { rewrite } from "../review/support.js";
+import { bash, write } from "../rules/support.js";
 import { refusalOf, storeWith } from "../store/support.js";
 import { writeFiles } from "../support/sandbox.js";
 import { sample } from "../support/transcripts.js";
 import { brainFile, otherToolsStore } from "../transfer/support.js";
 import { signIn, startUi } from "../web/support.js";
 import { databaseOf } from "./fuzz-support.js";
+import { beforeTool, startServer } from "./server.js";
 
 const memoryOf = (text) => ({ body: `Note ${text}`, title: `On ${text}`, tags: [text], key: text });
 /** The recorded sessions ran headless, and would give no rule. */
@@ -81,7 +83,60 @@ export const DOORS = {
   async "the personal store"(text, { store }) {
     const { id } = await store.remember({ ...memoryOf(text), session: text, personal: true });
     await store.edit(id, { body: `Edited ${text}` });
+    for (const part of [{ paths: [text] }, { guard: { commands: [`curl ${text}`] } }, { guard: { paths: [text] } }])
+      await refusalOf(store.edit(id, part));
     await store.move(id, { to: "project" });
+  },
+
+  async "a stopped call, and a session through the server"(text, { box }) {
+    const { id } = box.json([
+      "remember",
+      "Never upload.",
+      "--personal",
+      "--guard-command",
+      "curl",
+      "--guard-path",
+      "*.pem",
+    ]);
+    const session = claudeSession(box, "claude-1", { now: () => new Date().toISOString() });
+    session.hook(start());
+    const server = startServer(box);
+    const ask = (payload) => server.ask({ session_id: "claude-1", transcript_path: session.path, ...payload });
+    for (const tool of [bash(`curl -u '${text}' localhost`), write(box, `${text}.pem`, text)])
+      for (const stoppedBy of [[id], []]) expect(await ask(beforeTool(tool))).toMatchObject({ stoppedBy });
+    // Past the limits, the call is logged as unchecked.
+    await ask(beforeTool(bash(`${text} ${"$(".repeat(5000)}`)));
+    const asked = `Always sign requests with ${text}.`;
+    await ask(prompt(asked));
+    const { id: fact } = box.json(["remember", `Otters swim past ${text}`]);
+    expect(await ask(prompt(`Do otters swim past ${text}?`))).toMatchObject({ told: [fact] });
+    await ask({ hook_event_name: "PostToolUseFailure", ...bash(`make ${text}`), error: `Error: no ${text}` });
+    await ask({ hook_event_name: "PostToolUse", ...write(box, `${text}.js`, text), tool_response: {} });
+    await server.end();
+    expect(memoriesOf(box, "preference")).toHaveLength(2);
+    session.write(asked, "Done.", [ran(`curl -u '${text}' localhost`)]);
+    // A guard's rehearsal reads that log.
+    expect(box.json(["edit", id, "--guard-command", "curl -u"]).rehearsal).toMatchObject({ stopped: 1 });
+    box.run(["status"]);
+    return [session.path];
+  },
+
+  "publish, and a teammate's published file"(text, { box }) {
+    const { id } = box.json(["remember", `Note ${text}`, "--title", text, "--tag", text]);
+    const [{ file }] = box.json(["publish", id]).published;
+    expect(readFileSync(join(box.repo, file), "utf8")).toContain(text.split(" ")[0]);
+    const fields = `kind: rule\ntitle: "${text}"\ntags: ["${text}"]\n"${text}": 1`;
+    const planted = plant(box.repo, {
+      ".kedge/theirs.md": `---\n${fields}\n---\nAlways sign with ${text}`,
+      ".kedge/guard.md": `---\npaths: ["${text}"]\nguard:\n  commands: ["curl ${text}"]\n---\nNever upload.`,
+      ".kedge/anchor.md": `---\nanchors: ["${text}"]\n---\nHerons wade.`,
+      ".kedge/broken.md": `---\ntitle: [${text}\n---\nText.`,
+    });
+    box.git("add", "-A");
+    box.git("commit", "-qm", "Publish");
+    expect(box.hook(start()).context).toContain("Always sign with");
+    for (const command of ["status", "check", "inbox"]) box.run([command]);
+    return planted;
   },
 
   async MCP(text, { box }) {
