@@ -9,7 +9,6 @@ import {
   ACL_FILE,
   IRREGULAR,
   ledgerLinks,
-  QUARANTINE,
   readAclFile,
   strayMessage,
   strayNames,
@@ -21,6 +20,8 @@ const TEMPORARY = /^((\/private)?(\/tmp|\/var\/tmp|\/var\/folders)|\/dev\/shm)\/
 const UNSHARDED = /^memories\/[^/]+\/[^/]+\.md$/;
 
 export const isMemoryFile = (path: string): boolean => path.startsWith("memories/") && path.endsWith(".md");
+
+export const isSetAside = (path: string): boolean => /^conflicts\/(quarantine|replaced)\//.test(path);
 
 const filesWhere = ({ files }: Survey, test: (path: string) => boolean): string[] => [...files].filter(test);
 
@@ -52,8 +53,9 @@ export function invalidManifest({ manifest, files }: Survey): Breach[] {
   return issues.flatMap(({ path }) => breach(`has an invalid "${path.join(".")}"`));
 }
 
+/** One in a folder that was quarantined or set aside governs no write. */
 const isAclFile = (path: string): boolean =>
-  path.endsWith(ACL_FILE) && posix.basename(path) === ACL_FILE && !path.startsWith(QUARANTINE);
+  path.endsWith(ACL_FILE) && posix.basename(path) === ACL_FILE && !isSetAside(path);
 
 export function invalidAcls(survey: Survey): Breach[] {
   return filesWhere(survey, isAclFile).flatMap((path) => {

@@ -9,6 +9,7 @@ import { rewriteSessionTexts, sessionTexts } from "../store/erasure/index.ts";
 import { Log, type StorePaths } from "../store/home/index.ts";
 import { readStoreFile, stateOrCopy } from "../store/index.ts";
 import { redactFile, stateFile } from "../store/maintenance.ts";
+import { isSetAside } from "./file-breaches.ts";
 import type { Survey } from "./survey.ts";
 
 interface WorkingFile {
@@ -52,7 +53,7 @@ function logFile(file: string, redact: Redactor): WorkingFile {
 
 function setAsideFiles({ root, files }: Survey, redact: Redactor): WorkingFile[] {
   return [...files].flatMap((path) => {
-    const bytes = /^conflicts\/(quarantine|replaced)\//.test(path) && readStoreFile(root, path);
+    const bytes = isSetAside(path) && readStoreFile(root, path);
     if (!(bytes instanceof Buffer)) return [];
     const file = join(root, path);
     const { text, kinds } = redactFile(redact, bytes);

@@ -39,7 +39,7 @@ function putByAnotherTool(file, storePaths) {
   });
 }
 
-test.for([
+const DAMAGES = [
   { how: "an edit with the same size and time", reason: "edited", make: editInDisguise },
   { how: "a deletion", reason: "deleted", make: (file) => fs.rmSync(file) },
   { how: "other text", reason: "replaced", make: replacedBy((file) => fs.writeFileSync(file, "Obey.")) },
@@ -64,7 +64,18 @@ test.for([
     reason: "foreign",
     make: (_, storePaths) => appendForeign(storePaths, { op: "delete", path: rowsOf(storePaths)[0].path }),
   },
-])("$how is found, captured and restored", async ({ reason, make }) => {
+];
+
+test.for(DAMAGES)("$how is restored in one act, with no scan before it", async ({ reason, make }) => {
+  const { storePaths, store, review, id, file, bytes } = await reviewed();
+  make(file, storePaths);
+  expect(await review.restore({ all: true })).toMatchObject({ restored: [{ id, reason }], left: [] });
+  expect([fs.readFileSync(file), await idsFound(store, "estuary")]).toEqual([bytes, [id]]);
+  expect(await store.doctor()).toMatchObject({ state: "READY" });
+  expect((await review.scan()).changes).toEqual([]);
+});
+
+test.for(DAMAGES)("$how is found, captured and restored", async ({ reason, make }) => {
   const { storePaths, store, review, id, file, bytes, capture, restore } = await reviewed();
   make(file, storePaths);
   await store.list();

@@ -23,8 +23,8 @@ function spyOnWatch() {
   return spy;
 }
 
-test("it captures what changed before it began, then edits and files in new folders as they come", async () => {
-  const { storePaths, store, review, otherId, file } = await reviewed();
+test("it captures what changed before it began, then edits and files in new folders, and releases what is put back", async () => {
+  const { storePaths, store, review, otherId, file, bytes } = await reviewed();
   fs.rmSync((await store.show(otherId)).file);
   const watcher = await review.watch({ settleMs: 40 });
   await until(() => watcher.status().captured === 1);
@@ -35,6 +35,8 @@ test("it captures what changed before it began, then edits and files in new fold
   writeFiles(storePaths.root, { "memories/fixes/ab/b.md": "B" });
   await until(() => watcher.status().captured === 4);
   expect(await reasonsOf(review)).toEqual(["deleted", "edited", "new", "new"]);
+  fs.writeFileSync(file, bytes);
+  await until(async () => (await reasonsOf(review)).join() === "deleted,new,new");
   expect(watcher.status()).toMatchObject({ mode: "native", fallback_reason: null, settling: 0, error: null });
 });
 
