@@ -3,6 +3,7 @@ import type { Anchor, Claim } from "../../model/schemas/memory.ts";
 import { languageOf } from "../languages/languages.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import type { ListedTree } from "../tree/tree.ts";
+import { textIn } from "../tree/tree.ts";
 import { type HashedSource, symbolAnchor } from "./build.ts";
 import { isClaimWord, KIND_WORDS } from "./cues.ts";
 import { isAbsent, isProse, type Mention } from "./mentions.ts";
@@ -133,11 +134,8 @@ export class SymbolAnchorer {
     if (scores.size > MOST_FILES_PARSED) {
       const quoted = mentions.flatMap(({ form, name, qualifiers }) => (form === "word" ? [] : [name, ...qualifiers]));
       for (const [path, score] of [...scores].slice(0, 500)) {
-        const file = this.#tree.read(path);
-        scores.set(
-          path,
-          score + (file.kind === "file" ? quoted.filter((word) => file.text().includes(word)).length : 0),
-        );
+        const text = textIn(this.#tree.read(path)) ?? "";
+        scores.set(path, score + quoted.filter((word) => text.includes(word)).length);
       }
     }
     return [...scores]

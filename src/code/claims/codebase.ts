@@ -1,5 +1,5 @@
 import { groupBy } from "../../model/group-by.ts";
-import { allFolders, type ListedTree } from "../tree/tree.ts";
+import { allFolders, type ListedTree, textIn } from "../tree/tree.ts";
 
 /** Other people's code, and the sample projects of tests, which say nothing of this project. */
 const NOT_OWN =
@@ -33,8 +33,7 @@ export class Codebase {
 
   /** Undefined if it is no file, or cannot be read. */
   text(path: string): string | undefined {
-    const file = this.tree.read(path);
-    return file.kind === "file" ? file.text() : undefined;
+    return textIn(this.tree.read(path));
   }
 
   /** The files of this name, at any depth. */

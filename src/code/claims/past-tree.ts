@@ -1,5 +1,4 @@
-// Earlier commits. Git would unpack all of one for each search, so only the files that have changed since are read.
-import { anyWordOf, withInnerWords } from "../git/words.ts";
+import { filesHolding } from "../git/words.ts";
 import { languageOf } from "../languages/languages.ts";
 import { CommitTree, type SharedBlobs } from "../tree/commit-tree.ts";
 import type { PathState } from "../tree/tree.ts";
@@ -49,15 +48,11 @@ class PastTree extends CommitTree {
     const present = this.#now.tree.search(words);
     if (!present) return super.search(words);
     const isKept = (path: string): boolean => this.#isKept(path);
-    const found = new Map(words.map((word) => [word, present.get(word)?.filter(isKept) ?? []]));
     const paths = this.paths().filter((path) => !isKept(path) && isWorthReading(path));
-    const pattern = new RegExp(anyWordOf(words), "g");
-    this.prefetch(paths);
-    for (const path of paths) {
-      const file = this.read(path);
-      for (const word of new Set(file.kind === "file" ? file.text().match(pattern) : [])) found.get(word)?.push(path);
-    }
-    return withInnerWords(found);
+    const changed = filesHolding(this, paths, words);
+    return new Map(
+      [...changed].map(([word, holders]) => [word, [...(present.get(word)?.filter(isKept) ?? []), ...holders]]),
+    );
   }
 }
 

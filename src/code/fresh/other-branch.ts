@@ -11,7 +11,6 @@ export function unmergedBranches(top: string): string[] {
 
 /** The branch that has a path which HEAD has never had. */
 export function branchHolding(top: string, branches: string[], path: string): string | undefined {
-  if (branches.length === 0 || path.includes("\n")) return undefined;
   const names = branches.map((branch) => `${branch}:${path}`);
   const branch = branches[describeObjects(top, names).findIndex((it) => it?.type === "blob" || it?.type === "tree")];
   const wasHere = (): boolean => git(top, ["rev-list", "-1", "HEAD", "--", path]) !== "";

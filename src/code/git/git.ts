@@ -111,6 +111,12 @@ export function gitRefusal(top: string): KedgeError | undefined {
   return new KedgeError("IO_FAILED", `Git cannot read ${top} (${cause}).`, "Check that `git status` works there.");
 }
 
+/** For a git command that has failed: git's refusal of the repository, or else that it could not read `what`. */
+export function cannotRead(top: string, what: string): never {
+  const remedy = "Check that `git log` works in this folder.";
+  throw gitRefusal(top) ?? new KedgeError("IO_FAILED", `Git could not read ${what}.`, remedy);
+}
+
 /** What to tell someone who saved memories while git was refusing. */
 export const withoutGit = ({ message, remedy }: KedgeError): string =>
   `${message} Anchors may be missing until that is mended. ${remedy}`;

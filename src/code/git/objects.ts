@@ -26,9 +26,12 @@ interface GitObject {
   size: number;
 }
 
-/** The object that each name stands for, in one run of git. A name, such as `commit:path`, must hold no line break. */
+/** The object that each name, such as a sha or `commit:path`, stands for, in one run of git. */
 export function describeObjects(top: string, names: string[]): (GitObject | undefined)[] {
-  const answers = git(top, ["cat-file", "--batch-check"], asInput(names))?.split("\n") ?? [];
+  if (names.length === 0) return [];
+  // A line break would make two names of one.
+  const asked = names.map((name) => (name.includes("\n") ? "" : name));
+  const answers = git(top, ["cat-file", "--batch-check"], asInput(asked))?.split("\n") ?? [];
   return names.map((_, at) => {
     const [, sha, type, size] = /^(\w+) (\w+) (\d+)$/.exec(answers[at] ?? "") ?? [];
     return sha && type ? { sha, type, size: Number(size) } : undefined;

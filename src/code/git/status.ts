@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { git, gitList } from "./git.ts";
 
-/** What became of a path. An `untracked` one is there too. */
-export type Change = "changed" | "untracked" | "deleted";
+/** What became of a path. An `added` or `untracked` one is new. */
+export type Change = "changed" | "added" | "untracked" | "deleted";
 
 /** How many fields stand before the path, in the record of an ordinary change and of a conflict. */
 const FIELDS: Record<string, number> = { "1": 8, u: 10, "?": 1 };
@@ -49,13 +49,14 @@ export function gitUnwatched(top: string): Unwatched {
   return unwatched;
 }
 
-/** The paths in which one commit differs from another. It takes time only for the folders that differ. */
-export function gitChanges(top: string, from: string, to: string): Map<string, Change> | undefined {
-  const fields = from === to ? [] : gitList(top, ["diff-tree", "-r", "-z", "--no-renames", "--name-status", from, to]);
+/** The paths that differ from a commit: in the commit `to`, or else among the tracked files of the work tree. */
+export function gitChanges(top: string, from: string, to?: string): Map<string, Change> | undefined {
+  const diff = to ? ["diff-tree", "-r", from, to] : ["diff", "--no-ext-diff", from];
+  const fields = from === to ? [] : gitList(top, [...diff, "-z", "--no-renames", "--name-status", "--"]);
   if (!fields) return undefined;
   const changes = new Map<string, Change>();
   for (let at = 0; at < fields.length; at += 2) {
-    changes.set(fields[at + 1] ?? "", fields[at] === "D" ? "deleted" : "changed");
+    changes.set(fields[at + 1] ?? "", fields[at] === "D" ? "deleted" : fields[at] === "A" ? "added" : "changed");
   }
   return changes;
 }

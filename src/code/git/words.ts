@@ -1,5 +1,7 @@
 // Searching for many whole words in one pass.
 import { escapeRegExp } from "../../model/text.ts";
+import type { ListedTree } from "../tree/tree.ts";
+import { isBinary } from "../tree/tree.ts";
 
 /** The source of a pattern for any of the words, which JavaScript and `git grep -P` read alike. */
 export function anyWordOf(words: string[]): string {
@@ -17,4 +19,17 @@ export function withInnerWords(files: Map<string, string[]>): Map<string, string
     if (outer.length > 0) files.set(word, [...new Set([...own, ...outer.flatMap(([, paths]) => paths)])]);
   }
   return files;
+}
+
+/** Those of a tree's files that hold each word, found by reading them. */
+export function filesHolding(tree: ListedTree, paths: string[], words: string[]): Map<string, string[]> {
+  const found = new Map(words.map((word): [string, string[]] => [word, []]));
+  const pattern = new RegExp(anyWordOf(words), "g");
+  tree.prefetch(paths);
+  for (const path of paths) {
+    const file = tree.peek(path);
+    if (file.kind !== "file" || isBinary(file)) continue;
+    for (const word of new Set(file.text().match(pattern))) found.get(word)?.push(path);
+  }
+  return withInnerWords(found);
 }

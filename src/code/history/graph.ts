@@ -1,12 +1,11 @@
 // The shape of a branch's history: its commits in order, and what each merge brought in.
-import { gitBytes } from "../git/git.ts";
-import { unreadable } from "./log.ts";
+import { cannotRead, gitBytes } from "../git/git.ts";
 
 /** A line for each commit, newest first: its hash and then those of its parents. As strings, it would swell the heap. */
 export type Graph = Buffer;
 
 export const readGraph = (top: string, range: string, most: number): Graph =>
-  gitBytes(top, ["rev-list", "--parents", `--max-count=${most}`, range, "--"]) ?? unreadable(top);
+  gitBytes(top, ["rev-list", "--parents", `--max-count=${most}`, range, "--"]) ?? cannotRead(top, "the history");
 
 export const startingAt = (graph: Graph, hash: string): Graph => graph.subarray(graph.indexOf(`\n${hash}`) + 1);
 

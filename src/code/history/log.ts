@@ -1,9 +1,8 @@
 // Reads commits from git: their messages, and the files that they changed.
 import { join } from "node:path";
-import { KedgeError } from "../../model/errors.ts";
 import { readIfPresent } from "../../platform/durable.ts";
 import type { Project } from "../../store/home/index.ts";
-import { gitAsync, gitList, gitRefusal } from "../git/git.ts";
+import { cannotRead, gitAsync } from "../git/git.ts";
 
 export interface FileChange {
   path: string;
@@ -27,14 +26,6 @@ export const LOG_EACH = ["log", "--no-walk=unsorted", "--stdin", "--no-notes", "
 const DETAILS = [["--name-status", "-M", "-l1000"], ["--name-status", "-M100%"], []];
 
 const LAST_DATE_MS = Date.UTC(9999, 0);
-
-export function unreadable(top: string): never {
-  const remedy = "Check that `git log` works in this folder.";
-  throw gitRefusal(top) ?? new KedgeError("IO_FAILED", "Git could not read the history.", remedy);
-}
-
-export const listPaths = (top: string, commit: string): string[] =>
-  gitList(top, ["ls-tree", "-r", "-z", "--full-tree", "--name-only", commit]) ?? unreadable(top);
 
 /** The commits at which a shallow clone is cut off. Git shows each as if it had added every file. */
 export const shallowEnds = ({ git: folders }: Project): string[] =>
@@ -67,5 +58,5 @@ export async function readCommits(top: string, hashes: string[]): Promise<Logged
     const { output, isWhole } = await gitAsync(top, args, hashes.join("\n"));
     if (isWhole) return parseLog(output);
   }
-  return unreadable(top);
+  return cannotRead(top, "the history");
 }

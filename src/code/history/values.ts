@@ -1,9 +1,5 @@
-// Reads the values that constants and settings have: on one line, and in a commit's files.
-import { describeObjects, readBlobs } from "../git/objects.ts";
-
 /** A longer line is data or generated. */
 export const LINE_CHARS = 200;
-const FILE_BYTES = 256 * 1024;
 
 /** A constant, or anything that is set to a number. Files of settings have these too. */
 export const SETTING =
@@ -27,18 +23,6 @@ export function settingIn(line: string): Setting | undefined {
 }
 
 export const isSameValue = (a: string, b: string): boolean => a.replace(/[ _]/g, "") === b.replace(/[ _]/g, "");
-
-/** The text of each of these files, unless it is missing or large. */
-export function filesAt(top: string, commit: string, paths: string[]): Map<string, string> {
-  const asked = [...new Set(paths)].filter((path) => !path.includes("\n"));
-  if (asked.length === 0) return new Map();
-  const shas = describeObjects(
-    top,
-    asked.map((path) => `${commit}:${path}`),
-  ).map((object) => object?.sha ?? "");
-  const blobs = readBlobs(top, shas.filter(Boolean), FILE_BYTES);
-  return new Map(asked.map((path, at) => [path, blobs.get(shas[at] ?? "")?.toString("latin1") ?? ""]));
-}
 
 /** Undefined unless the file sets the name just once, since otherwise there is no telling which is meant. */
 export function valueIn(text: string, name: string): string | undefined {

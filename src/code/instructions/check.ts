@@ -10,7 +10,7 @@ import type { Range, Text } from "../claims/text.ts";
 import type { Redact } from "../fresh/evidence.ts";
 import { git } from "../git/git.ts";
 import { CommitTree } from "../tree/commit-tree.ts";
-import { folderOf, type ListedTree } from "../tree/tree.ts";
+import { folderOf, type ListedTree, textIn } from "../tree/tree.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import type { InstructionFile } from "./files.ts";
 import { FileHistory } from "./history.ts";
@@ -149,10 +149,7 @@ export class InstructionCheck {
   /** A test of whether a file had a line in this commit, under its present name or an earlier one. */
   #linesAt(commit: string): (file: InstructionFile, line: string) => boolean {
     const tree = new CommitTree(this.#tree.top, commit);
-    const has = (path: string, line: string): boolean => {
-      const state = tree.read(path);
-      return state.kind === "file" && state.text().includes(line.trim());
-    };
+    const has = (path: string, line: string): boolean => !!textIn(tree.read(path))?.includes(line.trim());
     return (file, line) =>
       has(file.path, line) ||
       !!this.#openHistory()

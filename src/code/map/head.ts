@@ -1,6 +1,5 @@
-import { KedgeError } from "../../model/errors.ts";
 import type { Project } from "../../store/home/index.ts";
-import { git, gitRefusal, isAncestor, resolveCommit } from "../git/git.ts";
+import { cannotRead, git, gitRefusal, isAncestor, resolveCommit } from "../git/git.ts";
 import { listTree, readBlobs, type TreeEntry } from "../git/objects.ts";
 import { gitChanges } from "../git/status.ts";
 import { integrationTips, type ReadRef, refFiles, refTables, type Tip } from "./refs.ts";
@@ -63,10 +62,7 @@ export function findHead(project: Project, configured: string | null): Head | st
 export function headAt(top: string, tip: Tip): Head {
   const tree = listTree(top, tip.commit);
   const seconds = /^committer .* (\d+) \S+$/m.exec(git(top, ["cat-file", "commit", tip.commit]) ?? "")?.[1];
-  if (!tree || !seconds) {
-    const remedy = "Check that `git log` works in this folder.";
-    throw gitRefusal(top) ?? new KedgeError("IO_FAILED", `Git could not read ${tip.branch}.`, remedy);
-  }
+  if (!tree || !seconds) cannotRead(top, tip.branch);
   const read = (paths: string[]): Map<string, string> => {
     const shaOf = (path: string): string => tree.get(path)?.sha ?? "";
     const blobs = readBlobs(top, paths.map(shaOf), LARGEST_FILE_BYTES);

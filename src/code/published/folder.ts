@@ -1,10 +1,10 @@
 // Lists and reads the files under .kedge/, in a commit or in the work tree. No link is followed.
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { KedgeError, systemCode } from "../../model/errors.ts";
+import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { PUBLISHED_FOLDER, type PublishedProblem } from "../../model/published.ts";
-import { gitList, gitRefusal } from "../git/git.ts";
+import { cannotRead, gitList } from "../git/git.ts";
 import { readBlobs } from "../git/objects.ts";
 import { foldersOf } from "../tree/tree.ts";
 
@@ -38,15 +38,8 @@ export const isMemoryPath = (path: string): boolean => !/\/(?:\.|readme\.md$)/i.
 
 const isMarkdown = (path: string): boolean => /\.md$/i.test(path);
 
-export const unreadable = (top: string): KedgeError =>
-  gitRefusal(top) ??
-  new KedgeError("IO_FAILED", `Git could not read ${PUBLISHED_FOLDER}/.`, "Check that `git log` works in this folder.");
-
-function listOrRefuse(top: string, args: string[]): string[] {
-  const lines = gitList(top, [...args, "--", PUBLISHED_FOLDER]);
-  if (!lines) throw unreadable(top);
-  return lines;
-}
+const listOrRefuse = (top: string, args: string[]): string[] =>
+  gitList(top, [...args, "--", PUBLISHED_FOLDER]) ?? cannotRead(top, `${PUBLISHED_FOLDER}/`);
 
 /** One file past the limit is kept, to be named. */
 export function listAt(top: string, commit: string): ListedFile[] {

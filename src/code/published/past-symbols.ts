@@ -2,7 +2,6 @@
 // Only files that have changed around those names are parsed.
 
 import { FRONT_MATTER } from "../../clients/shared/notes/markdown.ts";
-import { LIMITS } from "../../model/limits.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { defaultTitle, escapeRegExp } from "../../model/text.ts";
 import { anchorsAfterEdit } from "../../store/index.ts";
@@ -14,11 +13,11 @@ import { isProse, type Mention, mentionsOf } from "../anchor/mentions.ts";
 import { Codebase } from "../claims/codebase.ts";
 import type { Held } from "../claims/kinds.ts";
 import type { Text } from "../claims/text.ts";
-import { describeObjects, readBlobs } from "../git/objects.ts";
 import { anyWordOf } from "../git/words.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
+import { readAt } from "../tree/commit-tree.ts";
 import { FewFiles } from "../tree/few-files.ts";
-import { type CodeFile, codeFile } from "../tree/tree.ts";
+import { type CodeFile, codeFile, textIn } from "../tree/tree.ts";
 
 /** Of a name that more changed files than this declare, the text does not say which it means. */
 const MOST_DECLARERS = 8;
@@ -84,14 +83,7 @@ function addDeclarers(looks: Look[], changed: Set<string>, { tree }: Codebase): 
   const anyName = new RegExp(anyWordOf([...declarers.keys()]));
   for (const path of sources) {
     // Finding declarations is slow, and few lines have one of the names.
-    const file = tree.peek(path);
-    const lines =
-      file.kind === "file"
-        ? file
-            .text()
-            .split("\n")
-            .filter((line) => anyName.test(line))
-        : [];
+    const lines = (textIn(tree.peek(path)) ?? "").split("\n").filter((line) => anyName.test(line));
     for (const name of declaredNames(codeFile(Buffer.from(lines.join("\n"))))) declarers.get(name)?.push(path);
   }
   for (const { names, paths } of looks) {
@@ -120,24 +112,6 @@ function mayDiffer({ names, mentions }: Look, then: string, now = ""): boolean {
   });
 }
 
-/** What `commit:path` stood for, for many at once. A folder has no content. */
-function readMany(top: string, names: string[]): Map<string, CodeFile | "folder"> {
-  const asked = [...new Set(names)].filter((name) => !name.includes("\n"));
-  const objects = asked.length > 0 ? describeObjects(top, asked) : [];
-  const blobs = readBlobs(
-    top,
-    objects.flatMap((object) => (object?.type === "blob" ? object.sha : [])),
-    LIMITS.codeFileBytes,
-  );
-  const files = new Map([...blobs].map(([sha, bytes]) => [sha, codeFile(bytes)]));
-  return new Map(
-    asked.flatMap((name, at) => {
-      const found = objects[at]?.type === "tree" ? "folder" : files.get(objects[at]?.sha ?? "");
-      return found ? [[name, found] as const] : [];
-    }),
-  );
-}
-
 /** `held` are the paths that each text names, and `changed` the files that may differ from any of the earlier commits. */
 export async function pastSymbols(
   texts: DatedText[],
@@ -155,7 +129,7 @@ export async function pastSymbols(
   const wanted = ({ names, paths, specs }: Look): string[] => [
     ...new Set([...(names.length > 0 ? paths : []), ...specs.map(pathOfSpec)]),
   ];
-  const past = readMany(
+  const past = readAt(
     top,
     looks.flatMap((look) => look.earlier.flatMap(({ commit }) => wanted(look).map((path) => `${commit}:${path}`))),
   );
@@ -172,8 +146,8 @@ export async function pastSymbols(
       for (const path of wanted(look)) {
         const [old, present] = [past.get(`${then.commit}:${path}`), now.tree.read(path)];
         const isGiven = specs.some((spec) => pathOfSpec(spec) === path);
-        if (old === "folder" && isGiven) anchors.push({ path, commit: then.commit });
-        if (!old || old === "folder" || (present.kind === "file" && present.hash === old.hash)) continue;
+        if (old?.kind === "folder" && isGiven) anchors.push({ path, commit: then.commit });
+        if (old?.kind !== "file" || (present.kind === "file" && present.hash === old.hash)) continue;
         if (isGiven || mayDiffer(look, old.text(), now.text(path))) before.set(path, old);
         if (before.has(path) && present.kind === "file") after.set(path, present);
       }

@@ -1,6 +1,6 @@
 // Finds the changes to published files that this clone has, and the integration branch does not.
 import { PUBLISHED_FOLDER } from "../../model/published.ts";
-import { git, gitList } from "../git/git.ts";
+import { gitList, resolveCommit } from "../git/git.ts";
 import { isMemoryPath, listAt } from "./folder.ts";
 import { logOfFolder } from "./versions.ts";
 
@@ -19,7 +19,7 @@ export function proposedChanges(top: string, tip: string | null): ProposedChange
       ? []
       : [{ file, change: isGone ? "deleted" : served.has(file) ? "changed" : "added", branch }];
 
-  const head = git(top, ["rev-parse", "--verify", "--quiet", "HEAD"]) ? ["HEAD"] : [];
+  const head = resolveCommit(top, "HEAD") ? ["HEAD"] : [];
   const unmerged = logOfFolder(top, ["--source", "--branches", ...head, ...(tip ? ["--not", tip] : [])]);
   const latest = new Map(unmerged.toReversed().map((change) => [`${change.source} ${change.path}`, change]));
   const history = tip && unmerged.length > 0 ? logOfFolder(top, ["-m", tip]) : [];

@@ -4,9 +4,9 @@ import { groupBy } from "../../model/group-by.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { PUBLISHED_FOLDER } from "../../model/published.ts";
 import { decodeLines } from "../../platform/text.ts";
-import { git } from "../git/git.ts";
+import { cannotRead, git } from "../git/git.ts";
 import { readBlobs } from "../git/objects.ts";
-import { isMemoryPath, unreadable } from "./folder.ts";
+import { isMemoryPath } from "./folder.ts";
 import { idIn, rankAsKeeper } from "./format.ts";
 import { renameFinder } from "./renames.ts";
 
@@ -41,8 +41,7 @@ export function logOfFolder(top: string, args: string[]): FileChange[] {
     "--date-order",
     "-z",
   ];
-  const log = git(top, ["log", ...options, ...args, "--", PUBLISHED_FOLDER]);
-  if (log === undefined) throw unreadable(top);
+  const log = git(top, ["log", ...options, ...args, "--", PUBLISHED_FOLDER]) ?? cannotRead(top, `${PUBLISHED_FOLDER}/`);
   return log.split("\0\x01").flatMap((entry) => {
     const [header = "", author = ""] = (entry.split("\0", 1)[0] ?? "").split("\x02");
     const [commit = "", seconds, source = "", parent] = header.split(" ");

@@ -1,4 +1,4 @@
-import { gitList } from "../git/git.ts";
+import { gitChanges } from "../git/status.ts";
 import type { Changes } from "./tree.ts";
 
 /** Anchors may come from elsewhere, so a commit is checked before it goes on git's command line. */
@@ -6,10 +6,8 @@ export const isSha = (text: string | undefined): text is string => /^[0-9a-f]{40
 
 /** What differs from `commit`: in the commit `to`, or else in the work tree, leaving out untracked files. */
 export function diffFrom(top: string, commit: string, to?: string): Changes | undefined {
-  const args = ["diff", "--name-status", "-z", "--no-renames", "--no-ext-diff", commit, ...(to ? [to] : []), "--"];
-  const fields = isSha(commit) ? gitList(top, args) : undefined;
-  if (!fields) return undefined;
-  const paths = (wanted: (status: string) => boolean): string[] =>
-    fields.filter((_, index) => index % 2 === 1 && wanted(fields[index - 1] ?? ""));
-  return { changed: paths((status) => status !== "D"), added: new Set(paths((status) => status === "A")) };
+  const changes = isSha(commit) ? gitChanges(top, commit, to) : undefined;
+  if (!changes) return undefined;
+  const changed = [...changes.keys()].filter((path) => changes.get(path) !== "deleted");
+  return { changed, added: new Set(changed.filter((path) => changes.get(path) === "added")) };
 }

@@ -1,7 +1,7 @@
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { gitBytes, gitGrep, resolveCommit } from "../git/git.ts";
-import { listTree, readBlobs, type TreeEntry } from "../git/objects.ts";
+import { describeObjects, listTree, readBlobs, type TreeEntry } from "../git/objects.ts";
 import { diffFrom, isSha } from "./changes.ts";
 import {
   allFolders,
@@ -13,7 +13,22 @@ import {
   type PathState,
 } from "./tree.ts";
 
-/** One file as a commit has it, without listing the rest. Undefined if it is not there, or is too large. */
+/** What each `commit:path` is, without listing the commits. One that is not there, or is too large, is left out. */
+export function readAt(top: string, names: string[], maxBytes: number = LIMITS.codeFileBytes): Map<string, PathState> {
+  const asked = [...new Set(names)];
+  const objects = describeObjects(top, asked);
+  const shas = objects.flatMap((object) => (object?.type === "blob" ? object.sha : []));
+  const states = new Map<string | undefined, PathState>();
+  for (const [sha, bytes] of readBlobs(top, shas, maxBytes)) states.set(sha, codeFile(bytes));
+  return new Map(
+    asked.flatMap((name, at): [string, PathState][] => {
+      const state = objects[at]?.type === "tree" ? ({ kind: "folder" } as const) : states.get(objects[at]?.sha);
+      return state ? [[name, state]] : [];
+    }),
+  );
+}
+
+/** One file as a commit has it. Undefined if it is not there, or is too large. */
 export function fileAt(top: string, commit: string, path: string): CodeFile | undefined {
   const bytes = gitBytes(top, ["cat-file", "blob", `${commit}:${path}`]);
   return bytes && bytes.length <= LIMITS.codeFileBytes ? codeFile(bytes) : undefined;

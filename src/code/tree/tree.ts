@@ -71,6 +71,10 @@ export function codeFile(bytes: Buffer): CodeFile {
   };
 }
 
+/** Undefined for anything but a file. */
+export const textIn = (state: PathState | undefined): string | undefined =>
+  state?.kind === "file" ? state.text() : undefined;
+
 /** Git's own test, near enough: a NUL at the start. */
 export const isBinary = (file: CodeFile): boolean => file.text().slice(0, 8000).includes("\0");
 

@@ -42,6 +42,8 @@ export class WorkTree implements Tree {
 
   /** Reads without keeping, so that a pass over every file does not hold the whole project in memory. */
   peek(path: string): PathState {
+    const known = this.#states.get(path);
+    if (known) return known;
     try {
       // An anchor may have come from elsewhere, and a path may since have become a link.
       const file = realpathSync.native(join(this.top, path));

@@ -4,9 +4,8 @@ import { declaredNames, isSource, plainlyDeclaredNames } from "../anchor/declare
 import { isSearched } from "../claims/word-search.ts";
 import { gitGrep, gitList } from "../git/git.ts";
 import { type Change, gitChanges } from "../git/status.ts";
-import { anyWordOf, withInnerWords } from "../git/words.ts";
+import { filesHolding } from "../git/words.ts";
 import { ListedWorkTree } from "../tree/listed-work-tree.ts";
-import { isBinary } from "../tree/tree.ts";
 import { isListed } from "../tree/walk.ts";
 import { type Role, termsOf } from "./terms.ts";
 import type { Base, WordIndex, WordIndexReader } from "./word-index.ts";
@@ -78,12 +77,26 @@ export class IndexedWorkTree extends ListedWorkTree {
   holding(words: string[], most: number): Map<string, string[]> | undefined {
     if (this.surelyLacks(words, isSearched)) return new Map();
     const indexed = this.#lookUp(words, "word", most);
-    const changed = indexed && this.#searchChanged(words);
-    const inSubmodules = changed && this.grepIn(this.#view()?.grepped ?? [], words);
-    if (!indexed || !changed || !inSubmodules) return undefined;
-    const holders = (word: string): string[] =>
-      [indexed.get(word) ?? [], changed.get(word) ?? [], inSubmodules.get(word)?.filter(isSearched) ?? []].flat();
-    return new Map(words.map((word) => [word, holders(word).sort()]));
+    const view = this.#view();
+    if (!indexed || !view) return undefined;
+    const changed = view.read.filter(isSearched);
+    const large = changed.filter((path) => {
+      const state = this.read(path);
+      return state.kind === "opaque" && state.exists;
+    });
+    const inLarge = large.length > 0 ? this.inTime(() => gitGrep(this.top, words, { paths: large })) : new Map();
+    const inSubmodules = inLarge && this.grepIn(view.grepped, words);
+    if (!inLarge || !inSubmodules) return undefined;
+    const parts = [indexed, filesHolding(this, changed, words), inLarge, inSubmodules];
+    return new Map(
+      words.map((word) => [
+        word,
+        parts
+          .flatMap((part) => part.get(word) ?? [])
+          .filter(isSearched)
+          .sort(),
+      ]),
+    );
   }
 
   declaring(names: string[], role: Exclude<Role, "word">, most: number): Map<string, string[]> | undefined {
@@ -123,23 +136,6 @@ export class IndexedWorkTree extends ListedWorkTree {
         index.filesWith(terms, most + changes.size).filter((path) => !changes.has(path));
       return new Map(queries.map(({ word, terms }) => [word, filesWith(terms)]));
     });
-  }
-
-  #searchChanged(words: string[]): Map<string, string[]> | undefined {
-    const paths = this.#view()?.read.filter(isSearched) ?? [];
-    const large = paths.filter((path) => {
-      const state = this.read(path);
-      return state.kind === "opaque" && state.exists;
-    });
-    const found = large.length > 0 ? this.inTime(() => gitGrep(this.top, words, { paths: large })) : new Map();
-    const pattern = new RegExp(anyWordOf(words), "g");
-    for (const word of words) found?.set(word, found.get(word) ?? []);
-    for (const path of paths) {
-      const file = this.read(path);
-      if (file.kind !== "file" || isBinary(file)) continue;
-      for (const word of new Set(file.text().match(pattern))) found?.get(word)?.push(path);
-    }
-    return found && withInnerWords(found);
   }
 
   #listed(): string | undefined {

@@ -1,8 +1,9 @@
 // Brings the commit index up to the integration branch: first the commits that are new, then ever older ones.
 import { setImmediate } from "node:timers/promises";
-import { isAncestor } from "../../code/git/git.ts";
+import { cannotRead, isAncestor } from "../../code/git/git.ts";
+import { listTree } from "../../code/git/objects.ts";
 import { readGraph, withoutMerges } from "../../code/history/graph.ts";
-import { type LoggedCommit, listPaths, readCommits, shallowEnds } from "../../code/history/log.ts";
+import { type LoggedCommit, readCommits, shallowEnds } from "../../code/history/log.ts";
 import { findTip } from "../../code/map/head.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";
 import { lazy } from "../../model/lazy.ts";
@@ -124,7 +125,7 @@ async function update(engine: StoreEngine, { top, tip, ends, shallow }: Target, 
   const found = readCommitIndex(engine, ({ build }) => build);
   const newer = found?.shallow === shallow ? commitsSince(top, found.tip, tip) : undefined;
   if (!newer) Database.remove(file);
-  const files = new Set(listPaths(top, tip));
+  const files = new Set((listTree(top, tip) ?? cannotRead(top, "the history")).keys());
   const db = openDatabase(file, SCHEMA, { journal: "rollback", synchronous: "NORMAL", waitMs: WRITE_WAIT_MS });
   try {
     const graphAt = (commit: string) => lazy(() => readGraph(top, commit, GRAPH_COMMITS));

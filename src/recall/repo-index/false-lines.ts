@@ -5,6 +5,7 @@ import { INSTRUCTION_FILES } from "../../clients/instruction-files.ts";
 import type { LoadableFile } from "../../code/instructions/files.ts";
 import { headMark } from "../../code/map/refs.ts";
 import type { Tree } from "../../code/tree/tree.ts";
+import { textIn } from "../../code/tree/tree.ts";
 import { WorkTree } from "../../code/tree/work-tree.ts";
 import { groupBy } from "../../model/group-by.ts";
 import { ifPresent, PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
@@ -82,9 +83,8 @@ export function standingLines(
     heldIn ? stateOf(tree, heldIn.path) === heldIn.state : isCurrent,
   );
   return [...groupBy(standing, ({ file }) => file)].flatMap(([file, lines]) => {
-    const state = tree.read(file);
     const byHash = groupBy(lines, ({ hash }) => hash);
-    return (state.kind === "file" ? state.text().split("\n") : []).flatMap((text, index) => {
+    return (textIn(tree.read(file))?.split("\n") ?? []).flatMap((text, index) => {
       const reasons = new Set(byHash.get(hashOfLine(text))?.map(({ reason }) => reason));
       return [...reasons].map((reason) => ({ file, line: index + 1, text: text.trim(), reason }));
     });
