@@ -1,5 +1,8 @@
 // A sketch remembers enough of some code to say later how much of it has changed, without keeping the code and
 // without git: the commit may never have been made, or may since have been rebased away.
+
+import { lazy } from "../model/lazy.ts";
+import { memoize } from "../model/memoize.ts";
 import { shapeOf } from "./tokens.ts";
 
 const LINE_BYTES = 7;
@@ -19,8 +22,6 @@ export class TokenStream {
   /** An edge token on each side gives the first and last lines neighbours too. */
   readonly #prefixes = [0, 1];
   readonly #powers = [1];
-  #lineHashes: Set<number> | undefined;
-  readonly #windows = new Map<number, Set<number>>();
 
   constructor(code: string) {
     for (const line of code.split("\n")) {
@@ -42,20 +43,14 @@ export class TokenStream {
     return Math.imul(sum, 0x9e3779b1) >>> 8;
   }
 
-  hasLine(hash: number): boolean {
-    this.#lineHashes ??= new Set(this.lines.map(([start, end]) => this.hash(start, end)));
-    return this.#lineHashes.has(hash);
-  }
+  readonly lineHashes = lazy(() => new Set(this.lines.map(([start, end]) => this.hash(start, end))));
 
-  hasStretch(hash: number, length: number): boolean {
-    let hashes = this.#windows.get(length);
-    if (!hashes) {
-      hashes = new Set();
-      for (let start = 0; start + length < this.#prefixes.length; start++) hashes.add(this.hash(start, start + length));
-      this.#windows.set(length, hashes);
-    }
-    return hashes.has(hash);
-  }
+  /** The hashes of every stretch of this many tokens. */
+  readonly stretchHashes = memoize((length: number) => {
+    const hashes = new Set<number>();
+    for (let start = 0; start + length < this.#prefixes.length; start++) hashes.add(this.hash(start, start + length));
+    return hashes;
+  });
 
   #push(hash: number): void {
     this.#prefixes.push((Math.imul(this.#prefixes.at(-1) ?? 0, MULTIPLIER) + hash) | 0);
@@ -97,7 +92,8 @@ export function changeSince(sketch: string, now: TokenStream): Drift {
   let gone = 0;
   for (let at = COUNT_BYTES; at + LINE_BYTES <= bytes.length; at += LINE_BYTES) {
     const survives =
-      now.hasLine(bytes.readUIntBE(at, 3)) || now.hasStretch(bytes.readUIntBE(at + 3, 3), bytes.readUInt8(at + 6));
+      now.lineHashes().has(bytes.readUIntBE(at, 3)) ||
+      now.stretchHashes(bytes.readUInt8(at + 6)).has(bytes.readUIntBE(at + 3, 3));
     if (!survives) gone++;
   }
   return { lines, share: gone / lines, growth: now.size / bytes.readUIntBE(0, COUNT_BYTES) };

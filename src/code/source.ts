@@ -1,4 +1,6 @@
 // A file's code without its comments, and the regions of it that anchors are compared with.
+
+import { memoize } from "../model/memoize.ts";
 import { codeFingerprint } from "../store/index.ts";
 import { TokenStream } from "./sketch.ts";
 import { guessComments, guessStrings, STRINGS } from "./syntax/guess.ts";
@@ -76,7 +78,6 @@ export class Source {
   readonly path: string;
   readonly whole: Region;
   readonly outline: Outline | undefined;
-  readonly #regions = new Map<Definition, Region>();
   #withoutStrings: string | undefined;
 
   constructor(path: string, text: string, outline?: Outline) {
@@ -92,11 +93,7 @@ export class Source {
     return this.#withoutStrings;
   }
 
-  regionOf(definition: Definition): Region {
-    const region = this.#regions.get(definition) ?? new Region(this.whole.code, definition);
-    this.#regions.set(definition, region);
-    return region;
-  }
+  readonly regionOf = memoize((definition: Definition) => new Region(this.whole.code, definition));
 }
 
 export const qualifiedName = ({ containers, name }: Definition): string => [...containers, name].join(".");

@@ -1,5 +1,6 @@
 // What the rest of Kedge calls to anchor memories and to judge whether they are still fresh.
 import { KedgeError } from "../model/errors.ts";
+import { lazy } from "../model/lazy.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor } from "../model/schemas/memory.ts";
 import { escapeRegExp, specOf } from "../model/text.ts";
@@ -13,7 +14,7 @@ import { readRedacted, textsOf, type Words, wholeText } from "./anchor/memory-te
 import { NoteDates, type Origin } from "./anchor/note-dates.ts";
 import { manifestAnchors, upgradeAnchors } from "./anchor/upgrade.ts";
 import { Codebase } from "./claims/codebase.ts";
-import { PastClaims, type WrittenAt } from "./claims/outgrown.ts";
+import { PastClaims } from "./claims/outgrown.ts";
 import type { Text } from "./claims/text.ts";
 import { isProjectWide } from "./fresh/claim-lines.ts";
 import { Judge } from "./fresh/judge.ts";
@@ -65,9 +66,7 @@ export class Workspace {
   readonly #sources = new ParsedSources();
   readonly #words: WordIndexReader;
   readonly #deadline: number;
-  #blocklist: PurgeBlocklist | undefined;
   #parts: Parts | undefined;
-  #committed: { anchorer: Anchorer | undefined } | undefined;
 
   /** After `deadline`, work that needs the code throws `OutOfTime`. */
   constructor(engine: StoreEngine, root: CodeRoot | undefined, deadline = Infinity) {
@@ -203,9 +202,10 @@ export class Workspace {
    */
   async anchorOld(source: string, touched: string[], origin: Origin = {}): Promise<Anchor[]> {
     if (!this.#root) return [];
-    const { anchorer, dates } = this.#open();
+    const { anchorer, dates, past } = this.#open();
     const text = this.#read(source, "");
-    const gone = await this.#outgrown(text, (_, words) => dates.commitsFor(text, words, origin));
+    const [outgrown = []] = await past.outgrown([text], (_, words) => dates.commitsFor(text, words, origin));
+    const gone = outgrown.flatMap(({ anchor }) => (anchor ? { ...anchor, group: undefined } : []));
     const anchors = [...gone, ...(await anchorer.anchor(text))];
     if (anchors.length === 0) anchors.push(...touched.flatMap((path) => this.#touched(path)));
     return this.#withoutSecrets(anchors.slice(0, LIMITS.anchors));
@@ -221,19 +221,12 @@ export class Workspace {
   readonly #redact = (text: string): string => this.#engine.redact(text).text;
 
   /** For what is cached, which must not bring purged text back either. */
-  readonly #clean = (text: string): string => {
-    this.#blocklist ??= new PurgeBlocklist(this.#engine);
-    return this.#blocklist.blank(this.#redact(text));
-  };
+  readonly #clean = (text: string): string => this.#blocklist().blank(this.#redact(text));
+  readonly #blocklist = lazy(() => new PurgeBlocklist(this.#engine));
 
   /** Claims are read from the redacted text, so that none holds a secret. `folder` is by default the caller's. */
   #read(text: string, folder = pathWithin(this.#root?.top ?? "", this.#root?.cwd ?? "") ?? ""): Text {
     return readRedacted(this.#redact(text), folder);
-  }
-
-  async #outgrown(text: Text, writtenAt: WrittenAt): Promise<Anchor[]> {
-    const [found = []] = await this.#open().past.outgrown([text], writtenAt);
-    return found.flatMap(({ anchor }) => (anchor ? { ...anchor, group: undefined } : []));
   }
 
   /** One of a group of alternatives: the memory is as fresh as the freshest of them. */
@@ -262,14 +255,10 @@ export class Workspace {
     return anchors.filter((anchor) => !anchor.auto || this.#secretsIn(textsOf(anchor)).length === 0);
   }
 
-  #committedAnchorer(): Anchorer | undefined {
-    if (!this.#committed) {
-      const tree = this.#root && this.#treeAt(this.#root, true);
-      const isLarge = tree?.isIndexedWith(LARGE_PROJECT_FILES);
-      this.#committed = { anchorer: tree && isLarge ? new Anchorer(new Codebase(tree), this.#sources) : undefined };
-    }
-    return this.#committed.anchorer;
-  }
+  readonly #committedAnchorer = lazy((): Anchorer | undefined => {
+    const tree = this.#root && this.#treeAt(this.#root, true);
+    return tree?.isIndexedWith(LARGE_PROJECT_FILES) ? new Anchorer(new Codebase(tree), this.#sources) : undefined;
+  });
 
   #treeAt({ top, hasGit }: CodeRoot, assumesClean = false): IndexedWorkTree {
     const options = { reader: this.#words, recipe: recipeOf(this.#engine.settings), assumesClean };

@@ -3,6 +3,7 @@ import { basename, dirname, sep } from "node:path";
 import { anyOf } from "../../clients/instruction-files.ts";
 import { PROFILES } from "../../clients/profiles.ts";
 import { systemCode } from "../../model/errors.ts";
+import { memoize } from "../../model/memoize.ts";
 import { gitPath, isInside } from "../../platform/os/paths.ts";
 import { findProject, type Project, realPath } from "../../store/home/index.ts";
 
@@ -18,7 +19,6 @@ const PROGRAMS_OWN = /^(?:$|\.|(?:AppData|Library)(?:\/|$))/;
 
 /** Finds the repository or registered folder that holds a path, and remembers it. */
 export class Repositories {
-  readonly #found = new Map<string, Project | undefined>();
   readonly #home: string;
   readonly #userHome: string;
 
@@ -28,10 +28,7 @@ export class Repositories {
   }
 
   /** The project that holds the path, if any. A path that is gone belongs where its folder does. */
-  of(path: string): Project | undefined {
-    if (!this.#found.has(path)) this.#found.set(path, this.#find(path));
-    return this.#found.get(path);
-  }
+  readonly of = memoize((path: string): Project | undefined => this.#find(path));
 
   /** The project that holds the path, unless that is a client's own folder or an installed tool. */
   workedIn(path: string): Project | undefined {

@@ -1,3 +1,4 @@
+import { lazy } from "../../model/lazy.ts";
 import { languageOf } from "../languages/languages.ts";
 import { allKeywords } from "../languages/parse-rules.ts";
 import { bareName } from "../tokens.ts";
@@ -14,28 +15,29 @@ const afterKeyword = (): RegExp =>
   new RegExp(String.raw`\b(?:${allKeywords().join("|")})[ \t!*&$]{1,80}(?=(?:self\.|(?:\w+::){0,8})([\w$-]{1,200}))`);
 
 /** Matches what may be a declaration. A false match only costs a needless parse. */
-const declarationPattern = (): RegExp =>
-  new RegExp(
-    [
-      afterKeyword(),
-      // Assigned, or given a type or a value.
-      /(?<![\w$])([\w$]+)["']?\??[ \t]*(?::(?!:)|=(?![=>]))/,
-      // With parameters, and then a body or a line break instead of the end of a statement.
-      /(?<![\w$.-])([\w$-]+)[ \t]*(?:<[^<>\n]{0,80}>|\[[^\]\n]{0,80}\])?\((?=(?:[^\n]{0,300}[^;\s])?[ \t]*$)/,
-      // After a type.
-      /[\w>\]}*&?][ \t*&]{1,80}(\w+)[ \t]*(?:[;{[]|\n[ \t]*\{|=>|(?:<[^<>\n]{0,80}>)?\([^\n]{0,300};)/,
-      // As in an enum: alone on its line, or capitalised and with its fields or arguments.
-      /^[ \t]*(\w+(?=[ \t]*(?:,[ \t]*)?$)|[A-Z]\w*(?=[ \t]*[({]))/,
-      // A property in PHP, and an attribute in Ruby.
-      /\b(?:public|protected|private) (?=[\w ?|\\]{0,80}\$(\w+))/,
-      /(?<=\battr_[\w:, ]{1,200}:)(\w+)/,
-    ]
-      .map(({ source }) => source)
-      .join("|"),
-    "gm",
-  );
+const declarationPattern = lazy(
+  () =>
+    new RegExp(
+      [
+        afterKeyword(),
+        // Assigned, or given a type or a value.
+        /(?<![\w$])([\w$]+)["']?\??[ \t]*(?::(?!:)|=(?![=>]))/,
+        // With parameters, and then a body or a line break instead of the end of a statement.
+        /(?<![\w$.-])([\w$-]+)[ \t]*(?:<[^<>\n]{0,80}>|\[[^\]\n]{0,80}\])?\((?=(?:[^\n]{0,300}[^;\s])?[ \t]*$)/,
+        // After a type.
+        /[\w>\]}*&?][ \t*&]{1,80}(\w+)[ \t]*(?:[;{[]|\n[ \t]*\{|=>|(?:<[^<>\n]{0,80}>)?\([^\n]{0,300};)/,
+        // As in an enum: alone on its line, or capitalised and with its fields or arguments.
+        /^[ \t]*(\w+(?=[ \t]*(?:,[ \t]*)?$)|[A-Z]\w*(?=[ \t]*[({]))/,
+        // A property in PHP, and an attribute in Ruby.
+        /\b(?:public|protected|private) (?=[\w ?|\\]{0,80}\$(\w+))/,
+        /(?<=\battr_[\w:, ]{1,200}:)(\w+)/,
+      ]
+        .map(({ source }) => source)
+        .join("|"),
+      "gm",
+    ),
+);
 
-let declarations: RegExp | undefined;
 const namesByFile = new WeakMap<CodeFile, Set<string>>();
 
 /** The words in a file that look as if they are being declared. */
@@ -43,8 +45,8 @@ export function declaredNames(file: CodeFile): Set<string> {
   let names = namesByFile.get(file);
   if (!names) {
     names = new Set();
-    declarations ??= declarationPattern();
-    for (const groups of file.text().matchAll(declarations)) names.add(bareName(groups.findLast(Boolean) ?? ""));
+    for (const groups of file.text().matchAll(declarationPattern()))
+      names.add(bareName(groups.findLast(Boolean) ?? ""));
     namesByFile.set(file, names);
   }
   return names;
@@ -54,12 +56,11 @@ export function declaredNames(file: CodeFile): Set<string> {
 const METHOD_HEAD =
   /^[ \t]{0,40}(?!(?:if|for|while|switch|match|return|else)\b)(?:[\w<>[\],.*&:?]{1,80} ){0,8}[*&]?(?:\w{1,80}::)?([\w$]{1,80})\([^\n;]{0,300}\)[^()\n;=]{0,80}(?:\n[ \t]{0,40})?\{/;
 
-let plainDeclarations: RegExp | undefined;
+const plainPattern = lazy(() => new RegExp(`${afterKeyword().source}|${METHOD_HEAD.source}`, "gm"));
 
 /** Fewer than `declaredNames`, and with hardly a call among them. Values and fields may be missing. */
 export function plainlyDeclaredNames(file: CodeFile): Set<string> {
-  plainDeclarations ??= new RegExp(`${afterKeyword().source}|${METHOD_HEAD.source}`, "gm");
-  return new Set(Array.from(file.text().matchAll(plainDeclarations), ([, one, other]) => bareName(one ?? other ?? "")));
+  return new Set(Array.from(file.text().matchAll(plainPattern()), ([, one, other]) => bareName(one ?? other ?? "")));
 }
 
 export function mayDefine(file: CodeFile, name: string): boolean {

@@ -31,6 +31,10 @@ export class Codebase {
     return this.#learnt.get(learn) as Value;
   }
 
+  forget(learn: (code: Codebase) => unknown): void {
+    this.#learnt.delete(learn);
+  }
+
   /** Undefined if it is no file, or cannot be read. */
   text(path: string): string | undefined {
     return textIn(this.tree.read(path));

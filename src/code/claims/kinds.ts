@@ -59,7 +59,8 @@ export function prepareTests(claims: Claim[], code: Codebase): void {
 
 /** The same for all that some texts may claim. */
 export function prepareTexts(texts: Text[], code: Codebase): void {
-  code.once(wordSearchOf).forget();
+  // A large import must not keep every word that it has asked for.
+  code.forget(wordSearchOf);
   for (const { find, prepare } of Object.values(KINDS)) {
     prepare?.(
       texts.flatMap(find).flatMap(({ readings }) => readings),

@@ -1,4 +1,6 @@
 // Finds which of the project's code and settings files hold a word.
+
+import { memoize } from "../../model/memoize.ts";
 import { languageOf } from "../languages/languages.ts";
 import { Source } from "../source.ts";
 import { type Codebase, isOwn } from "./codebase.ts";
@@ -36,7 +38,7 @@ export class WordSearch {
   /** The words whose files are known to be all of them. */
   readonly #complete = new Set<string>();
   readonly #expected = new Set<string>();
-  readonly #sources = new Map<string, string>();
+  readonly #codeOf = memoize((path: string) => new Source(path, this.#code.text(path) ?? "").whole.code);
 
   constructor(code: Codebase) {
     this.#code = code;
@@ -45,13 +47,6 @@ export class WordSearch {
   /** These words will be asked for, so the next search takes them along. */
   expect(words: string[]): void {
     for (const word of words) if (!this.#files.has(word)) this.#expected.add(word);
-  }
-
-  /** Drops what has been found, so that a large import does not keep every word that it has asked for. */
-  forget(): void {
-    this.#files.clear();
-    this.#complete.clear();
-    this.#sources.clear();
   }
 
   /** Whether any file has the word, if only in a comment. */
@@ -101,12 +96,6 @@ export class WordSearch {
     if (partial.length === 0) return false;
     this.#search(partial, Infinity);
     return this.find(words, pattern, isWanted);
-  }
-
-  #codeOf(path: string): string {
-    const code = this.#sources.get(path) ?? new Source(path, this.#code.text(path) ?? "").whole.code;
-    this.#sources.set(path, code);
-    return code;
   }
 
   #readAll(words: string[]): Map<string, string[]> {

@@ -1,6 +1,7 @@
 // Searches the tree for code that is no longer at its anchor's path.
 import { basename, extname } from "node:path/posix";
 import { groupBy } from "../../model/group-by.ts";
+import { memoize } from "../../model/memoize.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { fileAnchor } from "../anchor/build.ts";
 import { mayDefine } from "../anchor/declared-names.ts";
@@ -69,11 +70,6 @@ function familyOf(path: string): string {
   return rules?.family ?? rules?.grammar ?? extname(path).replace("yaml", "yml");
 }
 
-interface Traits {
-  stem: string;
-  family: string;
-}
-
 interface Candidate {
   path: string;
   file: CodeFile;
@@ -86,8 +82,6 @@ export class MoveFinder {
   readonly #renames: Renames;
   readonly #searches: PastSearches | undefined;
   readonly #plain = new Map<string, Source>();
-  readonly #traits = new Map<string, Traits>();
-  readonly #folders = new Map<string, string | undefined>();
 
   constructor(tree: ListedTree, sources: ParsedSources, searches?: PastSearches) {
     this.#searches = searches;
@@ -150,23 +144,15 @@ export class MoveFinder {
   async hasNamesake(anchor: Anchor): Promise<boolean> {
     const name = nameOf(anchor.symbol ?? "");
     const found = this.#tree.declaring?.([bareName(name)], "declared", MOST_PARSED) ?? this.#tree.search([name]);
-    const paths = (found ? [...found.values()].flat() : this.#tree.paths())
-      .filter((path) => rulesOf(path))
-      .slice(0, MOST_READ);
-    this.#tree.prefetch(paths);
-    const holders = paths
-      .map((path) => ({ path, file: this.#tree.read(path) }))
-      .filter((one): one is Candidate => one.file.kind === "file" && mayDefine(one.file, name));
+    const paths = (found ? [...found.values()].flat() : this.#tree.paths()).filter((path) => rulesOf(path));
+    const holders = this.#filesAt(paths).filter(({ file }) => mayDefine(file, name));
     for (const { path, file } of holders.slice(0, MOST_PARSED)) {
       if ((await this.#namesakesIn(anchor, path, file)).length > 0) return true;
     }
     return false;
   }
 
-  #folder(path: string): string | undefined {
-    if (!this.#folders.has(path)) this.#folders.set(path, movedFolder(this.#tree, path));
-    return this.#folders.get(path);
-  }
+  readonly #folder = memoize((path: string) => movedFolder(this.#tree, path));
 
   #candidates(anchor: Anchor, places: string[]): Candidate[] {
     const own = this.#traitsOf(anchor.path);
@@ -177,7 +163,11 @@ export class MoveFinder {
       if (stem === own.stem) namesakes.push(path);
       else if (family === own.family) relatives.push(path);
     }
-    const paths = [...namesakes, ...relatives].slice(0, MOST_READ);
+    return this.#filesAt([...namesakes, ...relatives]);
+  }
+
+  #filesAt(all: string[]): Candidate[] {
+    const paths = all.slice(0, MOST_READ);
     this.#tree.prefetch(paths);
     return paths
       .map((path) => ({ path, file: this.#tree.read(path) }))
@@ -206,11 +196,7 @@ export class MoveFinder {
   }
 
   /** A path's stem and family are cached, because after a large rename every anchor asks about every path. */
-  #traitsOf(path: string): Traits {
-    const traits = this.#traits.get(path) ?? { stem: basename(path, extname(path)), family: familyOf(path) };
-    this.#traits.set(path, traits);
-    return traits;
-  }
+  readonly #traitsOf = memoize((path: string) => ({ stem: basename(path, extname(path)), family: familyOf(path) }));
 
   async #namesakesIn(anchor: Anchor, path: string, file: CodeFile): Promise<Region[]> {
     return regionsFor({ ...anchor, namesakes: "included" }, await this.#sources.of(path, file));

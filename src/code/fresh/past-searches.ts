@@ -1,4 +1,7 @@
 // What earlier searches for moved code found, and what has changed in the work tree since each.
+
+import { lazy } from "../../model/lazy.ts";
+import { memoize } from "../../model/memoize.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { isAncestor, resolveCommit } from "../git/git.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
@@ -24,9 +27,6 @@ export class PastSearches {
   readonly #tree: ListedWorkTree;
   readonly #cache: VerdictCache;
   readonly #redact: Redact;
-  readonly #since = new Map<string, Since | undefined>();
-  readonly #lacked = new Map<string, boolean>();
-  #now: { id: string; snapshot: Snapshot; mayBeKept?: boolean } | undefined;
 
   constructor(tree: ListedWorkTree, cache: VerdictCache, redact: Redact) {
     this.#tree = tree;
@@ -43,7 +43,7 @@ export class PastSearches {
   of(anchor: Anchor): PastSearch | undefined {
     const search = this.#cache.search(this.#tree.top, anchor);
     const since = search && this.#changedSince(search.snapshot);
-    if (!since || (search.lackedCommit && !this.#lacksCommit(anchor))) return undefined;
+    if (!since || (search.lackedCommit && !this.#lacks(anchor.commit))) return undefined;
     const { found, witnesses } = search;
     const isWitness = (path: string): boolean => witnesses.length > 0 && witnesses.includes(shortHash(path));
     if (since.changed.some((path) => path === found || isWitness(path))) return undefined;
@@ -53,7 +53,7 @@ export class PastSearches {
   /** `witnesses` are the other paths whose change or removal could give another answer. */
   note(anchor: Anchor, found: string | undefined, witnesses: string[]): void {
     if (found && this.#redact(found) !== found) return;
-    const lackedCommit = this.#lacksCommit(anchor);
+    const lackedCommit = this.#lacks(anchor.commit);
     this.#keep(anchor, { found: found ?? null, witnesses: witnesses.map(shortHash), lackedCommit });
   }
 
@@ -65,31 +65,20 @@ export class PastSearches {
     if (now.mayBeKept) this.#cache.noteSearch(this.#tree.top, anchor, { ...search, snapshot: now.id }, now.snapshot);
   }
 
-  #lacksCommit({ commit }: Anchor): boolean {
-    if (!commit || !this.#tree.hasGit) return false;
-    if (!this.#lacked.has(commit)) this.#lacked.set(commit, !resolveCommit(this.#tree.top, commit));
-    return this.#lacked.get(commit) === true;
-  }
+  readonly #lacks = memoize(
+    (commit: string | undefined) => !!commit && this.#tree.hasGit && !resolveCommit(this.#tree.top, commit),
+  );
 
-  #changedSince(id: string): Since | undefined {
+  readonly #changedSince = memoize((id: string): Since | undefined => {
     if (id === this.snapshotId) return { changed: [], isSameHistory: true };
-    if (!this.#since.has(id)) {
-      const [before, now, { top }] = [this.#cache.snapshot(id), this.#present().snapshot, this.#tree];
-      const changed = before && changedBetween(top, before, now);
-      const [from, to] = [before?.commit, now.commit];
-      this.#since.set(
-        id,
-        changed && { changed, isSameHistory: !from || !to || from === to || isAncestor(top, from, to) },
-      );
-    }
-    return this.#since.get(id);
-  }
+    const [before, now, { top }] = [this.#cache.snapshot(id), this.#present().snapshot, this.#tree];
+    const changed = before && changedBetween(top, before, now);
+    const [from, to] = [before?.commit, now.commit];
+    return changed && { changed, isSameHistory: !from || !to || from === to || isAncestor(top, from, to) };
+  });
 
-  #present() {
-    if (!this.#now) {
-      const snapshot = snapshotOf(this.#tree);
-      this.#now = { id: shortHash(JSON.stringify(snapshot)), snapshot };
-    }
-    return this.#now;
-  }
+  readonly #present = lazy((): { id: string; snapshot: Snapshot; mayBeKept?: boolean } => {
+    const snapshot = snapshotOf(this.#tree);
+    return { id: shortHash(JSON.stringify(snapshot)), snapshot };
+  });
 }

@@ -1,6 +1,7 @@
 // A database of freshness verdicts and known moves, which spares hooks the parser and git.
 import { existsSync } from "node:fs";
 import { isCorruptDatabase, systemCode } from "../../model/errors.ts";
+import { memoize } from "../../model/memoize.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { Database } from "../../platform/sqlite/database.ts";
@@ -91,7 +92,7 @@ export class VerdictCache {
   readonly #snapshots = new Map<string, Snapshot>();
   readonly #sweeps = new Map<string, Sweep>();
   readonly #rewritten = new Set<string>();
-  readonly #treeKeys = new Map<string, string>();
+  readonly #treeKey = memoize(shortHash);
   #db: Database | undefined;
 
   constructor(storeRoot: string) {
@@ -211,12 +212,6 @@ export class VerdictCache {
   close(): void {
     this.#db?.close();
     this.#db = undefined;
-  }
-
-  #treeKey(top: string): string {
-    const key = this.#treeKeys.get(top) ?? shortHash(top);
-    this.#treeKeys.set(top, key);
-    return key;
   }
 
   #parsed<Value>(sql: string, key: string): Value | undefined {

@@ -117,7 +117,7 @@ export class InstructionCheck {
     const paths = [...(this.#history?.incomplete ?? [])];
     if (paths.length === 0) return [];
     const files = paths.length > 3 ? `${paths.length} files` : paths.join(", ");
-    const [cause, remedy] = this.#history?.isShallow
+    const [cause, remedy] = this.#history?.isShallow()
       ? ["is shallow", "Run `git fetch --unshallow`, or check it out with `fetch-depth: 0`."]
       : ["lacks old versions of files", "Check a clone that was made without `--filter`."];
     return [{ message: `This clone ${cause}, so older lines of ${files} may be false too.`, remedy }];

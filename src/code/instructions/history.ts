@@ -1,6 +1,8 @@
 // Says when a line of an instruction file was written, from the file's earlier versions in git.
 import { groupBy } from "../../model/group-by.ts";
+import { lazy } from "../../model/lazy.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { memoize } from "../../model/memoize.ts";
 import { gitUpTo, isShallow } from "../git/git.ts";
 import { readBlobs } from "../git/objects.ts";
 import type { InstructionFile } from "./files.ts";
@@ -51,9 +53,6 @@ export class FileHistory {
   readonly #top: string;
   readonly #head: string;
   readonly #paths: string[];
-  readonly #followed = new Map<string, Version[]>();
-  #byFolder: Map<string | undefined, Version[]> | undefined;
-  #isShallow: boolean | undefined;
 
   constructor(top: string, head: string, files: Note[]) {
     this.#top = top;
@@ -66,10 +65,7 @@ export class FileHistory {
     this.#paths = [...new Set([...USUAL_PLACES, ...paths])];
   }
 
-  get isShallow(): boolean {
-    this.#isShallow ??= isShallow(this.#top);
-    return this.#isShallow;
-  }
+  readonly isShallow = lazy(() => isShallow(this.#top));
 
   /** Every path at which the file's text may have stood. */
   pathsOf(file: Note): string[] {
@@ -83,7 +79,7 @@ export class FileHistory {
     // The same words in a rule or a skill may be no more than an example.
     const related = versions.filter(({ path, place }) => path === file.path || !(file.isGeneric || place?.isGeneric));
     const found = [versions.findLast(has(line.trim())), related.findLast(has(words))];
-    const isCutOff = found.some((version) => version?.isRoot) && this.isShallow;
+    const isCutOff = found.some((version) => version?.isRoot) && this.isShallow();
     if (isCutOff || related.some(({ text }) => text === undefined)) this.incomplete.add(file.path);
     // A line that no version has is not committed yet.
     return [...new Set([found[0]?.commit ?? this.#head, ...found.flatMap((version) => version?.commit ?? [])])];
@@ -91,20 +87,16 @@ export class FileHistory {
 
   #versionsOf({ path }: Note): Version[] {
     const folder = placeOf(path)?.folder;
-    if (folder === undefined) {
-      const versions =
-        this.#followed.get(path) ?? readVersions(this.#top, ["--follow", this.#head, "--", path], () => true);
-      this.#followed.set(path, versions);
-      return versions;
-    }
-    if (!this.#byFolder) {
-      const versions = readVersions(
-        this.#top,
-        ["--no-renames", this.#head, "--", ...this.#paths],
-        (one) => !!placeOf(one),
-      );
-      this.#byFolder = groupBy(versions, ({ place }) => place?.folder);
-    }
-    return this.#byFolder.get(folder) ?? [];
+    return folder === undefined ? this.#follow(path) : (this.#byFolder().get(folder) ?? []);
   }
+
+  readonly #follow = memoize((path: string) =>
+    readVersions(this.#top, ["--follow", this.#head, "--", path], () => true),
+  );
+
+  readonly #byFolder = lazy(() => {
+    const args = ["--no-renames", this.#head, "--", ...this.#paths];
+    const versions = readVersions(this.#top, args, (one) => !!placeOf(one));
+    return groupBy(versions, ({ place }) => place?.folder);
+  });
 }

@@ -1,3 +1,4 @@
+import { memoize } from "../../model/memoize.ts";
 import type { Rules } from "../syntax/walk.ts";
 import { cppRules } from "./cpp.ts";
 import { csharpRules } from "./csharp.ts";
@@ -27,14 +28,12 @@ const RULES: Record<LanguageName, () => Rules> = {
   shell: shellRules,
 };
 
-const built: Partial<Record<LanguageName, Rules>> = {};
+const rulesNamed = memoize((name: LanguageName) => RULES[name]());
 
 /** The rules for a file's language, if it is one that Kedge parses. */
 export function rulesOf(path: string, text?: string): Rules | undefined {
   const name = languageOf(path, text);
-  if (!name) return undefined;
-  built[name] ??= RULES[name]();
-  return built[name];
+  return name && rulesNamed(name);
 }
 
 export const allKeywords = (): string[] => [...new Set(Object.values(RULES).flatMap((rules) => rules().keywords))];

@@ -1,17 +1,11 @@
 import { KedgeError } from "../../model/errors.ts";
+import { lazy } from "../../model/lazy.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { memoize } from "../../model/memoize.ts";
 import { gitBytes, gitGrep, resolveCommit } from "../git/git.ts";
 import { describeObjects, listTree, readBlobs, type TreeEntry } from "../git/objects.ts";
 import { diffFrom, isSha } from "./changes.ts";
-import {
-  allFolders,
-  type Changes,
-  type CodeFile,
-  codeFile,
-  foldersOf,
-  type ListedTree,
-  type PathState,
-} from "./tree.ts";
+import { allFolders, type CodeFile, codeFile, foldersOf, type ListedTree, type PathState } from "./tree.ts";
 
 /** What each `commit:path` is, without listing the commits. One that is not there, or is too large, is left out. */
 export function readAt(top: string, names: string[], maxBytes: number = LIMITS.codeFileBytes): Map<string, PathState> {
@@ -43,9 +37,6 @@ export class CommitTree implements ListedTree {
   readonly commit: string;
   readonly #entries: Map<string, TreeEntry>;
   readonly #blobs: SharedBlobs;
-  readonly #changes = new Map<string, Changes | undefined>();
-  #paths: string[] | undefined;
-  #folders: Set<string> | undefined;
 
   constructor(top: string, ref: string, blobs: SharedBlobs = new Map()) {
     const commit = isSha(ref) ? ref : resolveCommit(top, ref);
@@ -73,8 +64,7 @@ export class CommitTree implements ListedTree {
     if (foldersOf(path).some((folder) => this.#entries.get(folder)?.type === "link")) {
       return { kind: "opaque", why: "is behind a link" };
     }
-    this.#folders ??= allFolders(this.paths());
-    return { kind: this.#folders.has(path) ? "folder" : "absent" };
+    return { kind: this.#folders().has(path) ? "folder" : "absent" };
   }
 
   shaOf(path: string): string | undefined {
@@ -89,10 +79,8 @@ export class CommitTree implements ListedTree {
     return this.read(path);
   }
 
-  paths(): string[] {
-    this.#paths ??= [...this.#entries.keys()];
-    return this.#paths;
-  }
+  readonly paths = lazy(() => [...this.#entries.keys()]);
+  readonly #folders = lazy(() => allFolders(this.paths()));
 
   pathsWith(text: string): string[] {
     return this.paths().filter((path) => path.includes(text));
@@ -102,10 +90,7 @@ export class CommitTree implements ListedTree {
     return gitGrep(this.top, words, { commit: this.commit });
   }
 
-  changesSince(commit: string): Changes | undefined {
-    if (!this.#changes.has(commit)) this.#changes.set(commit, diffFrom(this.top, commit, this.commit));
-    return this.#changes.get(commit);
-  }
+  readonly changesSince = memoize((commit: string) => diffFrom(this.top, commit, this.commit));
 
   prefetch(paths: Iterable<string>): void {
     const entries = [...paths].flatMap((path) => this.#entries.get(path) ?? []);

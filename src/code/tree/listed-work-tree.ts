@@ -2,10 +2,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { KedgeError } from "../../model/errors.ts";
+import { lazy } from "../../model/lazy.ts";
+import { memoize } from "../../model/memoize.ts";
 import { gitDirectories } from "../../store/home/index.ts";
 import { checkDeadline } from "../deadline.ts";
 import { gitGrep, gitList, gitRefusal, resolveCommit, withGitDeadline } from "../git/git.ts";
-import { type Change, gitStatus, gitUnwatched, type Unwatched } from "../git/status.ts";
+import { type Change, gitStatus, gitUnwatched } from "../git/status.ts";
 import { anyWordOf } from "../git/words.ts";
 import { headMark } from "../map/refs.ts";
 import { diffFrom, isSha } from "./changes.ts";
@@ -40,15 +42,10 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
   readonly hasGit: boolean;
   /** Reading, listing and searching throw `OutOfTime` after this. */
   deadline = Infinity;
-  readonly #changes = new Map<string, Changes | undefined>();
   readonly #holders = new Map<string, string[]>();
-  #head: { commit: string | undefined } | undefined;
   #listing: Listing | undefined;
   #status: { changes: Map<string, Change> | undefined } | undefined;
-  #unwatched: Unwatched | undefined;
   #onDisk: { paths: string[] | undefined } | undefined;
-  #submoduleFiles: string[] | undefined;
-  #refusal: { error: KedgeError | undefined } | undefined;
 
   constructor(top: string, hasGit: boolean) {
     super(top);
@@ -56,18 +53,21 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
   }
 
   get commit(): string | undefined {
-    if (this.#head) return this.#head.commit;
+    return this.#head();
+  }
+
+  readonly #head = lazy(() => {
     const folders = this.hasGit ? gitDirectories(this.top) : undefined;
     const named = folders && headMark(folders);
-    this.#head = { commit: isSha(named) ? named : this.hasGit ? resolveCommit(this.top, "HEAD") : undefined };
-    return this.#head.commit;
-  }
+    return isSha(named) ? named : this.hasGit ? resolveCommit(this.top, "HEAD") : undefined;
+  });
 
   /** Why git cannot read this repository, if it cannot. */
   get refusal(): KedgeError | undefined {
-    this.#refusal ??= { error: this.hasGit && !this.#listing?.isFromGit ? gitRefusal(this.top) : undefined };
-    return this.#refusal.error;
+    return this.hasGit && !this.#listing?.isFromGit ? this.#refusal() : undefined;
   }
+
+  readonly #refusal = lazy(() => gitRefusal(this.top));
 
   /** Whether the files had to be listed without git, although the project has it. */
   get hasGitFailed(): boolean {
@@ -96,14 +96,14 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
   status(): Map<string, Change> | undefined {
     if (!this.#status) {
       const seen = this.hasGit ? this.inTime(() => gitStatus(this.top)) : undefined;
-      this.#status = { changes: seen && new Map([...seen, ...this.#listUnwatched().changes]) };
+      this.#status = { changes: seen && new Map([...seen, ...this.#unwatched().changes]) };
     }
     return this.#status.changes;
   }
 
   /** The files that a sparse checkout leaves out, apart from those in submodules. */
   sparsePaths(): Set<string> {
-    return this.#listUnwatched().sparse;
+    return this.#unwatched().sparse;
   }
 
   /** The submodules that are checked out, each with a slash at its end. */
@@ -112,30 +112,19 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
   }
 
   /** The files of the submodules that are checked out. */
-  submoduleFiles(): string[] {
-    this.#submoduleFiles ??= listingOf(this.inTime(() => this.#listSubmodules())).all;
-    return this.#submoduleFiles;
-  }
+  readonly submoduleFiles = lazy(() => listingOf(this.inTime(() => this.#listSubmodules())).all);
 
-  changesSince(commit: string): Changes | undefined {
-    if (this.hasGit && !this.#changes.has(commit)) {
-      const tracked = diffFrom(this.top, commit);
-      // Git shows only that a submodule has changed, so any of its files may be new.
-      const inside = this.checkedOutSubmodules().filter((folder) => tracked?.changed.includes(folder.slice(0, -1)));
-      const untracked = [
-        ...[...(this.status() ?? [])].flatMap(([path, change]) =>
-          change === "untracked" && isListed(path) ? path : [],
-        ),
-        ...this.submoduleFiles().filter((path) => inside.some((folder) => path.startsWith(folder))),
-      ];
-      const all = tracked && {
-        changed: [...tracked.changed, ...untracked],
-        added: new Set([...tracked.added, ...untracked]),
-      };
-      this.#changes.set(commit, all);
-    }
-    return this.#changes.get(commit);
-  }
+  readonly changesSince = memoize((commit: string): Changes | undefined => {
+    const tracked = this.hasGit && diffFrom(this.top, commit);
+    if (!tracked) return undefined;
+    // Git shows only that a submodule has changed, so any of its files may be new.
+    const inside = this.checkedOutSubmodules().filter((folder) => tracked.changed.includes(folder.slice(0, -1)));
+    const untracked = [
+      ...[...(this.status() ?? [])].flatMap(([path, change]) => (change === "untracked" && isListed(path) ? path : [])),
+      ...this.submoduleFiles().filter((path) => inside.some((folder) => path.startsWith(folder))),
+    ];
+    return { changed: [...tracked.changed, ...untracked], added: new Set([...tracked.added, ...untracked]) };
+  });
 
   prefetch(): void {}
 
@@ -192,10 +181,7 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
     return found;
   }
 
-  #listUnwatched(): Unwatched {
-    this.#unwatched ??= this.inTime(() => gitUnwatched(this.top));
-    return this.#unwatched;
-  }
+  readonly #unwatched = lazy(() => this.inTime(() => gitUnwatched(this.top)));
 
   #listSubmodules(): string[] {
     return this.checkedOutSubmodules().flatMap((folder) => listFiles(this.top, folder) ?? []);

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { unlessSystemError } from "../../model/errors.ts";
+import { memoize } from "../../model/memoize.ts";
 import type { PathState } from "./tree.ts";
 import { WorkTree } from "./work-tree.ts";
 
@@ -23,7 +24,7 @@ export type Reads = Map<string, string | undefined>;
 
 /** A work tree that can tell, without reading, whether an earlier call's work would read the same again. */
 export class WatchedTree extends WorkTree {
-  readonly #versions: Reads = new Map();
+  readonly #versionOf = memoize((path: string) => fileVersion(join(this.top, path)));
   #reads: Reads | undefined;
 
   override read(path: string): PathState {
@@ -46,10 +47,5 @@ export class WatchedTree extends WorkTree {
   isUnchanged(reads: Reads): boolean {
     for (const [path, version] of reads) if (version === undefined || version !== this.#versionOf(path)) return false;
     return true;
-  }
-
-  #versionOf(path: string): string | undefined {
-    if (!this.#versions.has(path)) this.#versions.set(path, fileVersion(join(this.top, path)));
-    return this.#versions.get(path);
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
+import { lazy } from "../../model/lazy.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { readIfPresent } from "../../platform/durable.ts";
 import { differsOnlyInCase, gitPath } from "../../platform/os/paths.ts";
@@ -19,7 +20,6 @@ export class WorkTree implements Tree {
   readonly top: string;
   readonly #states = new Map<string, PathState>();
   #stamp: string | undefined;
-  #submodules: Map<string, boolean> | undefined;
 
   constructor(top: string) {
     this.top = top;
@@ -66,14 +66,12 @@ export class WorkTree implements Tree {
   }
 
   /** The folders of the submodules, by whether each is checked out. */
-  protected submodules(): Map<string, boolean> {
-    if (this.#submodules) return this.#submodules;
+  protected readonly submodules = lazy((): Map<string, boolean> => {
     const folders =
       readIfPresent(join(this.top, ".gitmodules"))
         ?.toString()
         .match(/(?<=^\s{0,40}path\s{0,40}=\s{0,40})\S.*/gm) ?? [];
     const inside = folders.filter((folder) => pathWithin(this.top, join(this.top, folder)));
-    this.#submodules = new Map(inside.map((folder) => [folder, existsSync(join(this.top, folder, ".git"))]));
-    return this.#submodules;
-  }
+    return new Map(inside.map((folder) => [folder, existsSync(join(this.top, folder, ".git"))]));
+  });
 }

@@ -1,5 +1,7 @@
 // A work tree that is listed and searched through the word index. Only the files that differ from the indexed commit
 // are read. Where there is no index, or too much differs, git does the work.
+
+import { lazy } from "../../model/lazy.ts";
 import { declaredNames, isSource, plainlyDeclaredNames } from "../anchor/declared-names.ts";
 import { isSearched } from "../claims/word-search.ts";
 import { gitGrep, gitList } from "../git/git.ts";
@@ -32,8 +34,6 @@ interface View {
 
 export class IndexedWorkTree extends ListedWorkTree {
   readonly #options: IndexOptions;
-  #read: { base: Base | undefined } | undefined;
-  #opened: { view: View | undefined } | undefined;
   #listing: string | undefined;
   #paths: string[] | undefined;
 
@@ -152,16 +152,13 @@ export class IndexedWorkTree extends ListedWorkTree {
     );
   }
 
-  #view(): View | undefined {
-    this.#opened ??= { view: this.inTime(() => this.#open()) };
-    return this.#opened.view;
-  }
+  readonly #view = lazy(() => this.inTime(() => this.#open()));
 
-  #base(): Base | undefined {
+  readonly #base = lazy((): Base | undefined => {
     const { reader, recipe } = this.#options;
-    this.#read ??= { base: this.hasGit ? reader.read((index) => index.base()) : undefined };
-    return this.#read.base?.recipe === recipe ? this.#read.base : undefined;
-  }
+    const base = this.hasGit ? reader.read((index) => index.base()) : undefined;
+    return base?.recipe === recipe ? base : undefined;
+  });
 
   #open(): View | undefined {
     const base = this.#base();

@@ -1,6 +1,7 @@
 // Keeps secrets, purged text and what the denylist matches out of the commit index.
 import { type Message, unwrap } from "../../code/history/message.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { memoize } from "../../model/memoize.ts";
 import { createOwnerFinder } from "../../model/redaction/owner-patterns.ts";
 import { splitSentences } from "../../model/sentences.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
@@ -32,7 +33,6 @@ export function commitCleaner(engine: StoreEngine): Cleaner {
     const { text, kinds } = redact(oneLine(paragraph));
     return kinds.length > 0 ? text : paragraph;
   };
-  const verdicts = new Map<string, boolean>();
   return {
     message({ subject, body }) {
       const written = visible(`${subject}\n\n${body}`);
@@ -45,10 +45,6 @@ export function commitCleaner(engine: StoreEngine): Cleaner {
       const [first = ""] = text.split("\n", 1);
       return { subject: shorten(oneLine(first), LIMITS.titleChars), body: bounded(text.slice(first.length).trim()) };
     },
-    allows(name) {
-      const verdict = verdicts.get(name) ?? (blocklist.blank(redact(visible(name)).text) === name && !isDenied(name));
-      verdicts.set(name, verdict);
-      return verdict;
-    },
+    allows: memoize((name) => blocklist.blank(redact(visible(name)).text) === name && !isDenied(name)),
   };
 }

@@ -1,3 +1,5 @@
+import { lazy } from "../../model/lazy.ts";
+
 /** Each line holds choices of which a project makes one, then the words for the job that they all do. */
 const TECHNICAL = `npm pnpm yarn bun: package manager management install dependency script
 pip poetry uv pipenv conda: python package manager management install dependency
@@ -40,8 +42,6 @@ interface Alternatives {
   isTechnical: boolean;
 }
 
-let byName: Map<string, Alternatives> | undefined;
-
 function entries(lines: string, isTechnical: boolean): [string, Alternatives][] {
   return lines.split("\n").flatMap((line) => {
     const [names = "", job] = line.split(": ");
@@ -50,9 +50,6 @@ function entries(lines: string, isTechnical: boolean): [string, Alternatives][] 
   });
 }
 
-function allAlternatives(): Map<string, Alternatives> {
-  byName ??= new Map([...entries(TECHNICAL, true), ...entries(EVERYDAY, false)]);
-  return byName;
-}
+const byName = lazy(() => new Map([...entries(TECHNICAL, true), ...entries(EVERYDAY, false)]));
 
-export const alternativesOf = (word: string): Alternatives | undefined => allAlternatives().get(word);
+export const alternativesOf = (word: string): Alternatives | undefined => byName().get(word);
