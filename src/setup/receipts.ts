@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { readIfPresent } from "../platform/durable.ts";
+import { readObject } from "../platform/json-object.ts";
 import { removeFile } from "../platform/os/held-files.ts";
 import { replaceFile } from "./disk.ts";
 
@@ -25,13 +25,7 @@ export const receiptsFile = (kedgeHome: string) => join(kedgeHome, "setup.json")
 
 /** Damaged receipts count as lost: Kedge's entries can be recognised without them. */
 export function readReceipts(kedgeHome: string): Receipts {
-  const text = readIfPresent(receiptsFile(kedgeHome))?.toString() ?? "{}";
-  try {
-    return z.record(z.string(), Receipt).parse(JSON.parse(text));
-  } catch (error) {
-    if (error instanceof SyntaxError || error instanceof z.ZodError) return {};
-    throw error;
-  }
+  return z.record(z.string(), Receipt).safeParse(readObject(receiptsFile(kedgeHome))).data ?? {};
 }
 
 export function addReceipts(kedgeHome: string, receipts: Receipts): void {

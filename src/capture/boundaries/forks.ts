@@ -4,7 +4,7 @@
 import { partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import { parseTime } from "../../model/dates.ts";
-import { systemCode } from "../../model/errors.ts";
+import { unlessSystemError } from "../../model/errors.ts";
 import type { SessionEvent } from "../../model/session-event.ts";
 import type { StorePaths } from "../../store/home/index.ts";
 import { sourceKey } from "../extract/finding.ts";
@@ -18,17 +18,15 @@ export type CopyCheck = (event: SessionEvent) => boolean;
 function addOffPrompts(keys: Set<string>, agent: string, { ranges, source }: OffMarks): void {
   const reader = partFor(SESSION_LOGS, agent);
   if (!reader || !source) return;
-  try {
+  // One session that cannot be read must not stop the capture of another.
+  unlessSystemError(() => {
     for (let stretch = reader.read(source, undefined); ; stretch = reader.read(source, stretch.cursor)) {
       for (const event of stretch.events) {
         if (event.type === "prompt" && isInRanges(ranges, event.position)) keys.add(sourceKey(event.at, event.text));
       }
       if (stretch.isAtEnd) return;
     }
-  } catch (error) {
-    // One session that cannot be read must not stop the capture of another.
-    if (!systemCode(error)) throw error;
-  }
+  });
 }
 
 /** Tells whether a prompt was typed in any session of this client with Kedge off. Logs are read lazily. */

@@ -1,12 +1,13 @@
 // Finds the other projects that a session has worked in. A hook is told only where it is now, so this reads its log.
 
-import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
+import { namesIn } from "../../clients/shared/session-log/log-files.ts";
 import { DAY_MS } from "../../model/dates.ts";
-import { systemCode } from "../../model/errors.ts";
-import { ifPresent, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
+import { unlessSystemError } from "../../model/errors.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
 import { removeFile } from "../../platform/os/held-files.ts";
 import type { Project } from "../../store/home/index.ts";
 import type { SessionId } from "../sessions/sessions.ts";
@@ -50,19 +51,14 @@ function readOn(home: string, userHome: string, id: SessionId, path: string): Pr
 /** The projects with a store that the session has been in since this was last asked. */
 export function projectsVisited(
   { home, userHome }: { home: string; userHome: string },
-  session: SessionId & { transcript?: string | undefined },
+  { transcript, ...id }: SessionId & { transcript?: string | undefined },
 ): Project[] {
-  try {
-    return session.transcript ? readOn(home, userHome, session, session.transcript) : [];
-  } catch (error) {
-    // The store of the project that the session is in reports a session log that cannot be read.
-    if (!systemCode(error)) throw error;
-    return [];
-  }
+  // The store of the project that the session is in reports a session log that cannot be read.
+  return (transcript && unlessSystemError(() => readOn(home, userHome, id, transcript))) || [];
 }
 
 export function dropOldCursors(home: string): void {
-  for (const name of ifPresent(() => readdirSync(cursorsFolder(home))) ?? []) {
+  for (const name of namesIn(cursorsFolder(home))) {
     const file = join(cursorsFolder(home), name);
     const writtenMs = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (Date.now() - writtenMs > KEPT_MS) removeFile(file);

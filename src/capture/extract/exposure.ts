@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import type { AgentSession, Caller } from "../../model/caller.ts";
 import { DAY_MS } from "../../model/dates.ts";
-import { systemCode } from "../../model/errors.ts";
+import { unlessSystemError } from "../../model/errors.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { isPersonal } from "../../store/home/index.ts";
 import type { StoreEngine } from "../../store/index.ts";
@@ -32,13 +32,9 @@ function isOutsideAhead(session: Session, trusted: string[]): boolean {
 
 /** Some tools fire no hook, so the part of the session log that has not been read yet is looked at too. */
 function isExposed(session: Session, trusted: string[]): boolean {
-  try {
-    return session.is_exposed === 1 || isUnheard(session.subagent_route) || isOutsideAhead(session, trusted);
-  } catch (error) {
-    // A session log that cannot be opened is the stop hook's to report, and no reason to refuse a save.
-    if (!systemCode(error)) throw error;
-    return isUnheard(session.route);
-  }
+  if (session.is_exposed === 1 || isUnheard(session.subagent_route)) return true;
+  // A session log that cannot be opened is the stop hook's to report, and no reason to refuse a save.
+  return unlessSystemError(() => isOutsideAhead(session, trusted)) ?? isUnheard(session.route);
 }
 
 const isWorking = ({ in_turn, seen_ms }: Session): boolean => in_turn === 1 && Date.now() - seen_ms < LONGEST_TURN_MS;

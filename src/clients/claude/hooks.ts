@@ -2,7 +2,7 @@
 import type { ShellName, ToolCall, ToolUse } from "../../model/hook-event.ts";
 import { borrowedEvent, isFromCopilot } from "../copilot/claude-hooks.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
-import { denial, mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
+import { denial, mcpCall, render, renderWarning, speakerOf, usualEvent } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { shellCall, writeCall } from "../shared/hooks/tool-call.ts";
 import { fileEdit, fileRead, outsideCall, planReview, shellRun } from "../shared/hooks/tool-use.ts";
@@ -93,33 +93,11 @@ export const claude: ClientHooks = {
     const event = requiredText(payload, "hook_event_name");
     // `--no-session-persistence` needs `-p`, and its hooks still name a session log.
     const speaker = { ...speakerOf(payload), mayBeUnrecorded: isUnattended(env) };
-    switch (event) {
-      case "SessionStart":
-        return { ...speaker, ...startOf(payload) };
-      case "UserPromptSubmit": {
-        const text = requiredText(payload, "prompt");
-        // A background subagent's end arrives as a prompt, and no field says so.
-        if (text.startsWith("<task-notification>")) return undefined;
-        return { ...speaker, kind: "prompt", text, ...(isPlan(text) && { source: "plan", approvesPlan: true }) };
-      }
-      case "PreToolUse": {
-        const call = toolCall(payload);
-        return call && { ...speaker, kind: "before-tool", ...call };
-      }
-      case "PostToolUse":
-      case "PostToolUseFailure":
-        return { ...speaker, kind: "tool", ...toolUse(payload) };
-      case "SubagentStart":
-        return { ...speaker, kind: "subagent-start" };
-      case "PreCompact":
-        return { ...speaker, kind: "compaction" };
-      case "Stop":
-        return { ...speaker, kind: "turn-end" };
-      case "SessionEnd":
-        return { ...speaker, kind: "session-end" };
-      default:
-        return undefined;
-    }
+    if (event !== "UserPromptSubmit") return usualEvent(event, payload, speaker, { toolCall, toolUse });
+    const text = requiredText(payload, "prompt");
+    // A background subagent's end arrives as a prompt, and no field says so.
+    if (text.startsWith("<task-notification>")) return undefined;
+    return { ...speaker, kind: "prompt", text, ...(isPlan(text) && { source: "plan", approvesPlan: true }) };
   },
 
   fromServerCall,

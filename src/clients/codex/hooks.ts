@@ -1,7 +1,7 @@
 // Translates Codex's hook payloads into Kedge's events.
 import type { ToolCall, ToolUse } from "../../model/hook-event.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
-import { denial, mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
+import { denial, mcpCall, render, renderWarning, speakerOf, usualEvent } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { patchCall, shellCall, systemShell } from "../shared/hooks/tool-call.ts";
 import { outsideCall, patchEdit, shellRun } from "../shared/hooks/tool-use.ts";
@@ -47,34 +47,11 @@ export const codex: ClientHooks = {
     const speaker = { ...speakerOf(payload), mayBeUnrecorded: payload.transcript_path === null };
     // A subagent's events carry its parent's session, but its own session log.
     if (speaker.subagent) speaker.transcript = undefined;
-    switch (event) {
-      case "SessionStart":
-        return { ...speaker, ...startOf(payload) };
-      case "UserPromptSubmit": {
-        if (speaker.subagent) return undefined;
-        const text = requiredText(payload, "prompt");
-        if (isPlan(text)) return { ...speaker, kind: "prompt", text, source: "plan", approvesPlan: true };
-        return { ...speaker, kind: "prompt", text, ...(isApproval(text) && { approvesPlan: true }) };
-      }
-      case "PreToolUse": {
-        const call = toolCall(payload);
-        return call && { ...speaker, kind: "before-tool", ...call };
-      }
-      case "PostToolUse": {
-        const use = toolUse(payload);
-        return use && { ...speaker, kind: "tool", ...use };
-      }
-      case "SubagentStart":
-        return { ...speaker, kind: "subagent-start" };
-      case "PreCompact":
-        return { ...speaker, kind: "compaction" };
-      case "Stop":
-        return { ...speaker, kind: "turn-end" };
-      case "SessionEnd":
-        return { ...speaker, kind: "session-end" };
-      default:
-        return undefined;
-    }
+    if (event !== "UserPromptSubmit") return usualEvent(event, payload, speaker, { toolCall, toolUse });
+    if (speaker.subagent) return undefined;
+    const text = requiredText(payload, "prompt");
+    if (isPlan(text)) return { ...speaker, kind: "prompt", text, source: "plan", approvesPlan: true };
+    return { ...speaker, kind: "prompt", text, ...(isApproval(text) && { approvesPlan: true }) };
   },
 
   // Codex drops a hook whose input names a missing field, so `agent_id` cannot be asked for. It is the thread's id.

@@ -2,7 +2,7 @@
 import type { HookEvent, ToolCall, ToolUse } from "../../model/hook-event.ts";
 import { userHomeOf } from "../../platform/os/home.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
-import { denial, startOf } from "../shared/hooks/command-hooks.ts";
+import { denial, startOf, usualEvent } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { shellCall, writeCall } from "../shared/hooks/tool-call.ts";
 import { fileRead, kedgeCall, outsideCall, planReview, shellRun } from "../shared/hooks/tool-use.ts";
@@ -42,11 +42,11 @@ function toolCall(payload: Payload): ToolCall | undefined {
 }
 
 /** VS Code runs the hook for every tool, and most mean nothing to Kedge. */
-function toolUse(payload: Payload, hasFailed: boolean): ToolUse | undefined {
+function toolUse(payload: Payload): ToolUse | undefined {
   const tool = requiredText(payload, "tool_name");
   const action = actionOf(tool, payload.tool_input);
   if (action.kind === "outside") return outsideCall(tool, action.server);
-  if (hasFailed) return undefined;
+  if (eventOf(payload) === "PostToolUseFailure") return undefined;
   const result =
     optionalText(objectAt(payload, "tool_result"), "text_result_for_llm") ??
     optionalText(payload, "tool_response") ??
@@ -89,27 +89,14 @@ export const copilot: ClientHooks = {
         const prompt = speaker.subagent ? undefined : promptIn(payload, speaker.transcript);
         return prompt && { ...speaker, kind: "prompt", ...prompt };
       }
-      case "PreToolUse": {
-        const call = toolCall(payload);
-        return call && { ...speaker, kind: "before-tool", ...call };
-      }
-      case "PostToolUse":
-      case "PostToolUseFailure": {
-        const use = toolUse(payload, event === "PostToolUseFailure");
-        return use && { ...speaker, kind: "tool", ...use };
-      }
       case "SubagentStart":
         // Before the CLI gave its subagents ids, it gave only their kind.
         return { ...speaker, subagent: speaker.subagent ?? requiredText(payload, "agentName"), kind: "subagent-start" };
-      case "PreCompact":
-        return { ...speaker, kind: "compaction" };
       case "Stop":
         if (speaker.subagent) return undefined;
         return { ...speaker, kind: "turn-end", ...(speaker.isJournalled && { reply: lastReply(speaker.transcript) }) };
-      case "SessionEnd":
-        return { ...speaker, kind: "session-end" };
       default:
-        return undefined;
+        return usualEvent(event, payload, speaker, { toolCall, toolUse });
     }
   },
 

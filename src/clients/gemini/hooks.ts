@@ -1,6 +1,6 @@
 // Translates Gemini CLI's hook payloads into Kedge's events, and works out who wrote a prompt, which they do not say.
 import { readFileSync } from "node:fs";
-import { systemCode } from "../../model/errors.ts";
+import { unlessSystemError } from "../../model/errors.ts";
 import type { ToolCall, ToolUse } from "../../model/hook-event.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
@@ -10,6 +10,7 @@ import { shellCall, systemShell, writeCall } from "../shared/hooks/tool-call.ts"
 import { fileEdit, fileRead, kedgeCall, outsideCall, planReview, shellRun } from "../shared/hooks/tool-use.ts";
 import { readTail } from "../shared/session-log/log-files.ts";
 import { parseFields, textOf } from "../shared/session-log/record-fields.ts";
+import { shellResult } from "./shell-result.ts";
 import { logOf } from "./terminal-log.ts";
 
 const LOG_TAIL_BYTES = 32 * 1024;
@@ -35,7 +36,7 @@ function promptIn(words: string[]): string | undefined {
 
 /** What the client that runs this hook was given with `-p`. Only Linux shows that without starting a process. */
 function givenPrompt(): string | undefined {
-  try {
+  return unlessSystemError(() => {
     for (let [id, depth] = [process.ppid, 0]; id > 0 && depth < MOST_ANCESTORS; depth++) {
       const words = readFileSync(`/proc/${id}/cmdline`, "utf8").split("\0");
       const client = words.findIndex((word) => /^(\S*\/)?gemini(\.js)?$/.test(word));
@@ -43,33 +44,21 @@ function givenPrompt(): string | undefined {
       if (client >= 0 && words[client - 1] !== "hook") return promptIn(words.slice(client));
       id = Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]);
     }
-  } catch (error) {
-    if (!systemCode(error)) throw error;
-  }
-  return undefined;
+    return undefined;
+  });
 }
 
 const EDITS = /^(replace|write_file)$/;
 const OUTSIDE = /^(web_fetch|google_web_search|read_mcp_resource|mcp_.*)$/;
 // Exempt from the pattern check: it is tried once, and only a block that is never closed is read in vain.
 const START_CONTEXT = /^(?:<hook_context>.*?<\/hook_context>\s*)+/s;
-const SHELL_OPENING = /^(?:<untrusted_context>\n)?(?:Output: (?:\(empty\))?)?/;
-/** The lines that follow a command's own output. */
-const SHELL_NOTE = /^(?:Exit Code: |Signal: |Background PIDs: |Process Group PGID: |<\/untrusted_context>$)/;
 
 function shellUse(input: Payload, response: Payload): ToolUse {
-  const lines = (optionalText(response, "llmContent") ?? "").replace(SHELL_OPENING, "").split("\n");
-  const notes = lines.splice(lines.findLastIndex((line) => !SHELL_NOTE.test(line)) + 1);
-  const exited = notes.some((note) => /^Exit Code: (?!0$)/.test(note));
-  const isCutShort = response.error || input.is_background || notes.some((note) => note.startsWith("Signal: "));
-  const failed = exited || (isCutShort ? undefined : false);
-  return shellRun(
-    requiredText(input, "command"),
-    lines.join("\n"),
-    failed,
-    optionalText(input, "dir_path"),
-    systemShell(),
+  const { output, failed } = shellResult(
+    optionalText(response, "llmContent") ?? "",
+    response.error || input.is_background,
   );
+  return shellRun(requiredText(input, "command"), output, failed, optionalText(input, "dir_path"), systemShell());
 }
 
 function toolCall(payload: Payload): ToolCall | undefined {

@@ -19,6 +19,7 @@ import { contentText, objectsIn, parseFields, scalars, textOf } from "../shared/
 import { shortHash } from "../shared/session-log/short-hash.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
 import { profile } from "./profile.ts";
+import { shellResult } from "./shell-result.ts";
 import { isUnlogged } from "./terminal-log.ts";
 
 interface State {
@@ -40,8 +41,6 @@ const REFERENCED_FILES = /\n--- Content from referenced files ---.*/s;
 const WEB_TOOL = /^(web_fetch|google_web_search|read_mcp_resource)$/;
 const READ_TOOL = /^(read_file|list_directory|glob|grep_search|search_file_content)$/;
 const APPROVED_PLAN = /^Plan approved\. [^\n]*\n\nThe approved implementation plan is stored at: ([^\n]+)/;
-const SHELL_OPENING = /^(<untrusted_context>\n)?(Output: (\(empty\))?)?/;
-const SHELL_TRAILER = /^((Exit Code|Signal|Background PIDs|Process Group PGID): |<\/untrusted_context>$)/;
 
 function isFirstSeen({ state }: Step<State>, ...what: unknown[]): boolean {
   const hash = shortHash(JSON.stringify(what.map((part) => (typeof part === "object" ? null : part))));
@@ -62,16 +61,12 @@ function readAnswers(call: Fields, out: Collector): void {
   }
 }
 
-/** A command that fails still has the status `success`. Only the lines after its output say how it ended. */
 function readShell(call: Fields, out: Collector): boolean {
   const { command, is_background, dir_path, directory } = fieldsOf(call.args);
   const output = outputOf(call);
   if (typeof command !== "string" || typeof output !== "string") return false;
-  const lines = withoutInjected(output).replace(SHELL_OPENING, "").split("\n");
-  const trailer = lines.splice(lines.findLastIndex((line) => !SHELL_TRAILER.test(line)) + 1).join("\n");
-  const isUnfinished = is_background || /^Signal: /m.test(trailer) || /^Command was .*cancelled/.test(lines[0] ?? "");
-  const failed = /^Exit Code: (?!0$)/m.test(trailer) || (isUnfinished ? undefined : false);
-  out.command(command, lines.join("\n"), failed, textOf(dir_path ?? directory), systemShell());
+  const result = shellResult(withoutInjected(output), is_background);
+  out.command(command, result.output, result.failed, textOf(dir_path ?? directory), systemShell());
   return true;
 }
 

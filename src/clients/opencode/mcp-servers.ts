@@ -23,17 +23,15 @@ function settingsFiles(cwd: string | undefined, env: NodeJS.ProcessEnv): string[
   ];
 }
 
-function textIn(path: string): string | undefined {
-  // Settings that are closed to us are closed to the client too.
-  return unlessSystemError(() => readHead(path, MAX_SETTINGS_BYTES));
-}
-
 /**
  * The longest server name in the settings that starts the tool's name. Undefined if none does, or the tool has one `_`.
  */
-export function serverOf(tool: string, cwd: string | undefined, env = process.env): string | undefined {
+export function serverOf(tool: string, cwd: string | undefined): string | undefined {
   if (tool.indexOf("_") === tool.lastIndexOf("_")) return undefined;
-  const texts = settingsFiles(cwd, env).map(textIn);
+  // Settings that are closed to us are closed to the client too.
+  const texts = settingsFiles(cwd, process.env).map((path) =>
+    unlessSystemError(() => readHead(path, MAX_SETTINGS_BYTES)),
+  );
   // Any key that opens an object, which needs no parser for comments. One that is no server can only take trust away.
   const names = [...texts.join("\n").matchAll(/"([^"\n]+)"\s*:\s*\{/g)].map(([, name = ""]) => name);
   return names

@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import type { XmlElement } from "@rgrove/parse-xml";
 import type { ParseError } from "jsonc-parser";
+import { fieldsOf } from "../../model/fields.ts";
 import { parseObject } from "../../platform/json-object.ts";
 import { parseYaml } from "../../platform/yaml.ts";
 import type { Manifest, Reader, Requirement, Source } from "./manifest.ts";
@@ -50,16 +51,11 @@ export const reader =
     return data === undefined ? undefined : read(data, source);
   };
 
-const isTable = (data: unknown): data is Record<string, unknown> =>
-  typeof data === "object" && data !== null && !Array.isArray(data);
-
 export const at = (data: unknown, ...keys: string[]): unknown =>
-  keys.reduce((inner, key) => (isTable(inner) ? inner[key] : undefined), data);
+  keys.reduce((inner, key) => fieldsOf(inner)[key], data);
 
-export const entriesAt = (data: unknown, ...keys: string[]): [string, unknown][] => {
-  const table = at(data, ...keys);
-  return isTable(table) ? Object.entries(table) : [];
-};
+export const entriesAt = (data: unknown, ...keys: string[]): [string, unknown][] =>
+  Object.entries(fieldsOf(at(data, ...keys)));
 
 export const keysAt = (data: unknown, ...keys: string[]): string[] => entriesAt(data, ...keys).map(([key]) => key);
 

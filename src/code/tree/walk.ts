@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { systemCode } from "../../model/errors.ts";
+import { unlessSystemError } from "../../model/errors.ts";
 
 const NOT_OURS = /(^|\/)(node_modules|site-packages|__pycache__|\.venv|\.git|\.kedge)(\/|$)/;
 
@@ -14,16 +14,12 @@ export function walk(top: string, most: number, takesAll = false): { files: stri
   const files: string[] = [];
   const folders = [""];
   for (const folder of folders) {
-    try {
-      for (const entry of readdirSync(join(top, folder), { withFileTypes: true })) {
-        if (!entry.isDirectory()) {
-          if (takesAll || entry.isFile()) files.push(folder + entry.name);
-        } else if ((takesAll || !entry.name.startsWith(".")) && isListed(entry.name)) {
-          folders.push(`${folder}${entry.name}/`);
-        }
+    for (const entry of unlessSystemError(() => readdirSync(join(top, folder), { withFileTypes: true })) ?? []) {
+      if (!entry.isDirectory()) {
+        if (takesAll || entry.isFile()) files.push(folder + entry.name);
+      } else if ((takesAll || !entry.name.startsWith(".")) && isListed(entry.name)) {
+        folders.push(`${folder}${entry.name}/`);
       }
-    } catch (error) {
-      if (!systemCode(error)) throw error;
     }
     if (files.length + folders.length > most) return { files, isWhole: false };
   }

@@ -1,7 +1,9 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { INSTRUCTION_FILES } from "../../clients/instruction-files.ts";
+import { readHead } from "../../clients/shared/session-log/log-files.ts";
 import { type CanonFile, loadingOf } from "../../code/canon/loading.ts";
+import { unlessSystemError } from "../../model/errors.ts";
 
 const FILE_BYTES = 256 * 1024;
 
@@ -9,15 +11,8 @@ const FILE_BYTES = 256 * 1024;
 const wordsOf = (text: string): string =>
   ` ${text.replace(/[^\w@./:=-]+|[.:](?![\w/])/g, " ").replace(/ +(?:run +)?/g, " ")} `;
 
-function read(file: string): string {
-  try {
-    const stats = statSync(file);
-    return stats.isFile() && stats.size <= FILE_BYTES ? readFileSync(file, "utf8") : "";
-  } catch {
-    // The client cannot have read this file either.
-    return "";
-  }
-}
+/** The client cannot have read a file that Kedge cannot. */
+const read = (file: string): string => unlessSystemError(() => readHead(file, FILE_BYTES)) ?? "";
 
 /** A test of whether the instruction files that this client has loaded name a command. */
 export function namedInInstructions(client: string, top: string, canon: CanonFile[]): (command: string) => boolean {

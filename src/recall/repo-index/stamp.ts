@@ -2,10 +2,12 @@
 import { existsSync } from "node:fs";
 import type { CanonFile } from "../../code/canon/loading.ts";
 import { integrationTips, refFiles, refTables } from "../../code/map/refs.ts";
+import { unlessSystemError } from "../../model/errors.ts";
 import type { Settings } from "../../model/settings.ts";
 import { plural } from "../../model/text.ts";
-import { readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
+import { readObject } from "../../platform/json-object.ts";
 import type { Project } from "../../store/home/index.ts";
 import { cacheFile, isCacheLinked } from "../../store/index.ts";
 
@@ -48,13 +50,8 @@ export function markOf({ git }: Project, { integration_branch: configured }: Set
 
 export function readStamp(root: string, settings: Settings): Stamp | undefined {
   if (!existsSync(repoIndexFile(root)) || isCacheLinked(root)) return undefined;
-  try {
-    const stamp: Stamp = JSON.parse(readIfPresent(stampFile(root))?.toString() ?? "");
-    return stamp.recipe === recipeOf(settings) && Array.isArray(stamp.canon) ? stamp : undefined;
-  } catch {
-    // The stamp is derived, and the next refresh writes it again.
-    return undefined;
-  }
+  const stamp = unlessSystemError(() => readObject<Stamp>(stampFile(root)));
+  return stamp?.recipe === recipeOf(settings) && Array.isArray(stamp.canon) ? stamp : undefined;
 }
 
 export function writeStamp(root: string, stamp: Stamp): void {

@@ -1,10 +1,9 @@
 import { KedgeError } from "../../../model/errors.ts";
+import { fieldsOf } from "../../../model/fields.ts";
+import { textOf } from "../session-log/record-fields.ts";
 import type { Payload } from "./client-hooks.ts";
 
-export function optionalText(payload: Payload, field: string): string | undefined {
-  const value = payload[field];
-  return typeof value === "string" ? value : undefined;
-}
+export const optionalText = (payload: Payload, field: string): string | undefined => textOf(payload[field]);
 
 export function requiredText(payload: Payload, field: string): string {
   const value = optionalText(payload, field);
@@ -17,7 +16,4 @@ export function requiredText(payload: Payload, field: string): string {
 }
 
 /** The object in a field, or an empty one. */
-export function objectAt(payload: Payload, field: string): Payload {
-  const value = payload[field];
-  return typeof value === "object" && value !== null ? (value as Payload) : {};
-}
+export const objectAt = (payload: Payload, field: string): Payload => fieldsOf(payload[field]);

@@ -1,8 +1,11 @@
 // For clients that keep their notes as a folder of Markdown files.
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { systemCode } from "../../../model/errors.ts";
+import { unlessSystemError } from "../../../model/errors.ts";
+import { fieldsOf } from "../../../model/fields.ts";
 import { LIMITS } from "../../../model/limits.ts";
+import { readHead } from "../session-log/log-files.ts";
+import { parseFields, textOf } from "../session-log/record-fields.ts";
 import { splitMemoryFile } from "./markdown.ts";
 import type { Place } from "./note.ts";
 
@@ -22,16 +25,7 @@ export const expandHome = (folder: string | undefined, userHome: string): string
 
 /** A client's settings file that cannot be read moves nothing, and is the client's to complain of. */
 export function settingIn(file: string, ...path: string[]): string | undefined {
-  try {
-    // The file may be a clone's link to a pipe or a device, which would never end.
-    if (!statSync(file).isFile()) return undefined;
-    const value = path.reduce(
-      (fields, name) => fields?.[name],
-      JSON.parse(new TextDecoder().decode(readFileSync(file))),
-    );
-    return typeof value === "string" && value !== "" ? value : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError || systemCode(error)) return undefined;
-    throw error;
-  }
+  // The file may be a clone's link to a pipe or a device, which `readHead` refuses.
+  const settings = parseFields(unlessSystemError(() => readHead(file, Infinity)) ?? "");
+  return textOf(path.reduce<unknown>((fields, name) => fieldsOf(fields)[name], settings)) || undefined;
 }

@@ -1,19 +1,12 @@
 import { type Fields, isFields } from "../../../model/fields.ts";
+import { parseObject } from "../../../platform/json-object.ts";
 
 export const objectsIn = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isFields) : []);
 
 export const textOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
-/** Undefined for anything but a whole JSON object. */
-export function parseFields(json: string): Fields | undefined {
-  try {
-    // Trimming also removes a byte-order mark.
-    const value: unknown = JSON.parse(json.trim());
-    return isFields(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
+/** Undefined for anything but a whole JSON object. Trimming also removes a byte-order mark. */
+export const parseFields = (json: string): Fields | undefined => parseObject(json.trim());
 
 /** The text of content that is a string or a list of blocks; undefined if it is neither, or a text block has none. */
 export function contentText(content: unknown): string | undefined {
