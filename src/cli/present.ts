@@ -7,7 +7,7 @@ import type { Related, Remembered } from "../api/memories/remember.ts";
 import { guardEffect, ruleNotes } from "../api/memories/rule-notes.ts";
 import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/memories/writing.ts";
 import type { RepeatedRule } from "../api/places/repeated-rules.ts";
-import { oneLine, plural, saysTitle, shorten, specOf } from "../model/text.ts";
+import { defaultTitle, hasOwnTitle, oneLine, plural, saysTitle, shorten, specOf } from "../model/text.ts";
 import { earlierThan, kindOf, outsideMark, sourceOf } from "../recall/inject/fence.ts";
 import { type Ranking, SIGNALS } from "../recall/rank/why.ts";
 import type { HistoryEntry } from "../store/index.ts";
@@ -53,9 +53,10 @@ export function redactionNote(kinds: string[]): string | false {
   return kinds.length > 0 && `Secrets were removed first: ${kinds.join(", ")}.`;
 }
 
-export const pinnedNote = (id: string): string => `Every session is told it, until \`kedge unpin ${id}\`.`;
+export const pinnedNote = (id: string, isStale: boolean): string =>
+  isStale ? "No session is told it while it is stale." : `Every session is told it, until \`kedge unpin ${id}\`.`;
 
-export const staleNote = (id: string, reason: string | null): string =>
+export const staleAdvice = (id: string, reason: string | null): string =>
   `It is stale: ${reason}. If it still holds, run \`kedge confirm ${id}\`.`;
 
 export function savedText(
@@ -75,7 +76,7 @@ export function savedText(
   return lines(
     (dryRun ? planned : done)[outcome],
     saved.personal && "It is personal: for every project, and never shared.",
-    "pinned" in saved && !dryRun && `It is pinned. ${pinnedNote(id)}`,
+    "pinned" in saved && !dryRun && `It is pinned. ${pinnedNote(id, saved.freshness === "stale")}`,
     review,
     ...ruleNotes(saved),
     saved.not_replaced && notReplaced(saved),
@@ -84,7 +85,7 @@ export function savedText(
     anchors,
     "dropped_anchors" in saved && noLongerChecked(saved),
     saved.git_failure,
-    saved.freshness === "stale" && staleNote(id, saved.reason),
+    saved.freshness === "stale" && staleAdvice(id, saved.reason),
     repeats,
     redactionNote(redacted),
     dryRun && DRY_RUN_NOTE,
@@ -203,7 +204,8 @@ export function commitText(commit: CommitView): string {
 
 export function listText(memories: WithCanon<MemoryView>[]): string {
   const row = (memory: WithCanon<MemoryView>): Cell[] => {
-    const { id, created_at, status, freshness, title, repeats_canon } = memory;
+    const { id, created_at, status, freshness, repeats_canon } = memory;
+    const title = hasOwnTitle(memory) ? memory.title : defaultTitle(memory.body);
     const state = [
       status !== "active" ? status : (freshness === "stale" || freshness === "drifted") && freshness,
       memory.pinned && "pinned",

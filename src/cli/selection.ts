@@ -9,7 +9,7 @@ import type { ListInput } from "../model/schemas/memory.ts";
 import { plural } from "../model/text.ts";
 import type { Report } from "./invocation.ts";
 import { kindOption } from "./options.ts";
-import { DRY_RUN_NOTE, indented, lines, listText, someOf } from "./present.ts";
+import { DRY_RUN_NOTE, indented, lines, listText, redactionNote, someOf } from "./present.ts";
 
 const FILTERS = {
   since: ["--since <when>", "saved since a date (2026-01-31) or a span ago (12h, 7d, 2w)"],
@@ -101,6 +101,7 @@ export const skippedText = ({ skipped }: Chosen): string | false =>
 type Result = Batched<{
   id: string;
   outcome?: string;
+  redacted?: string[];
   proposal?: string | undefined;
   review?: string | null | undefined;
 }>;
@@ -131,6 +132,7 @@ export async function bulkReport<One extends Result>(
     waiting.length > 0 &&
       `${plural(waiting.length, "change waits", "changes wait")} for the user in \`kedge inbox\`, because ${waiting[0]?.review}.`,
     skippedText(chosen),
+    redactionNote([...new Set(results.flatMap(({ redacted = [] }) => redacted))]),
     dryRun ? DRY_RUN_NOTE : batch && `\`kedge undo ${batch}\` takes this back.`,
   );
   return { fields: { results, skipped: chosen.skipped, batch, dry_run: dryRun }, text: () => text };

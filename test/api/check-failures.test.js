@@ -47,7 +47,7 @@ test("the command tells a sound check from an incomplete one, and from none", as
   expect(run(DIFF)).toMatchObject({ status: 1, stdout: expect.stringMatching(incomplete) });
   writeFiles(repo, { ".git/index": "Garbage that is long enough to be taken for an index." });
   const none = expect.stringMatching(/Nothing was checked\\?\. Git cannot read/);
-  expect(run([...DIFF, "--markdown"])).toMatchObject({ status: 2, stdout: none, stderr: none });
+  expect(run([...DIFF, "--format", "markdown"])).toMatchObject({ status: 2, stdout: none, stderr: none });
   rmSync(store.path, { recursive: true });
   expect(run(DIFF)).toMatchObject({ status: 2, stderr: expect.stringContaining("Nothing was checked. There is no") });
 });

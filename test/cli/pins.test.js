@@ -53,6 +53,11 @@ test("only the owner pins, and only the owner's rewording keeps a pin", () => {
   expect(box.json(["show", id]).memory.changed_since_pinned).toBe(true);
   box.json(["pin", id]);
   expect(briefed(box).context).toContain("us-east-1");
+
+  expect(box.json(["forget", id], AS_AGENT).code).toBe("OWNER_ONLY");
+  box.json(["forget", id]);
+  expect(box.json(["undo", id], AS_AGENT).memory.status).toBe("active");
+  expect(pinned(box)).toEqual([]);
 });
 
 test("a stale pin is withheld, and pins that do not fit are refused together", () => {
@@ -79,7 +84,10 @@ test("a pin survives a move, a lost index, and an export and restore", () => {
   expect(box.json(["export", "--full", zip]).ok).toBe(true);
   const other = createSandbox();
   expect(other.json(["restore", zip, "--accept-integrity"]).ok).toBe(true);
-  for (const one of [box, other]) expect(idsIn(briefed(one).context)).toEqual(ids);
+  const used = createSandbox();
+  used.json(["remember", "This store has a ledger of its own."]);
+  expect(used.json(["restore", zip, "--accept-integrity"]).ok).toBe(true);
+  for (const one of [box, other, used]) expect(idsIn(briefed(one).context)).toEqual(ids);
   expect(box.json(["doctor"]).ok).toBe(true);
 });
 

@@ -256,7 +256,7 @@ test.each([
   [["check", "--instructions", "--format=github", "--ref", "HEAD", "AGENTS.md"]],
   [["--json", "check", "--diff", "HEAD~", "--instructions"]],
   [["check", "--instructions", "--format", "json"]],
-  [["check", "--instructions", "--markdown"]],
+  [["check", "--instructions", "--format", "markdown"]],
   [["check", "--instructions", "--format", "yaml"]],
   [["check", "--instructions", "--diff", "nowhere"]],
   [["recall", "--instructions"]],

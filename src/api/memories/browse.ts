@@ -58,20 +58,16 @@ async function narrowedScope(request: Request, input: BrowseInput): Promise<Scop
   return scope;
 }
 
-/** What the catalog can rule out without reading a file. Only active memories have their tags and anchors in it. */
+/** What the catalog can rule out without reading a file. Only active memories have their anchors in it. */
 function filterOf(input: BrowseInput): MemoryFilter {
-  const { status = "active", origin, tag, freshness, rule, published } = input;
-  const tagged = termsOf(tag ?? "").map((term) => `labels:"${term}"`);
+  const { status = "active", origin, freshness, rule, published } = input;
   return {
     status: status === "all" || status === "quarantined" ? undefined : status,
     origin,
     kind: rule && "preference",
     has: input.has_proposed_guard ? "proposed_guard" : input.has_guard && "guard",
     isPublished: published,
-    ifActive: [
-      ...(tagged.length > 0 ? [matchesSearch(tagged.join(" "))] : []),
-      ...(freshness ? [freshness === "unanchored" ? HAS_NO_ANCHORS : HAS_ANCHORS] : []),
-    ],
+    ifActive: freshness ? [freshness === "unanchored" ? HAS_NO_ANCHORS : HAS_ANCHORS] : [],
   };
 }
 

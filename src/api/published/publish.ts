@@ -54,7 +54,7 @@ export interface PublishedMemory {
   redacted: string[];
   /** The folders of one machine that were left out, or written as `~`. */
   local_paths: string[];
-  /** What it says that is false of the code already. It never held, so the memory will never go stale for it. */
+  /** What it says that is false of the code already. It never held, so the memory will not go stale for it. */
   false_claims: string[];
 }
 

@@ -20,7 +20,6 @@ interface CheckFlags {
   ref?: string;
   diff?: string;
   format?: Format | "json";
-  markdown?: boolean;
   instructions?: boolean;
   repository?: boolean;
 }
@@ -92,12 +91,10 @@ export function addCheck(program: Command, run: Invocation): void {
     .option("--ref <ref>", "judge by this commit instead of the work tree")
     .option("--diff <base>", "list only what the change since this commit has made stale")
     .addOption(new Option("--format <format>").choices(["text", "markdown", "json", "github"]))
-    .option("--markdown", "the same as --format markdown")
     .action(
       run.action(async (files: string[], flags: CheckFlags) => {
         if (flags.format === "json") program.setOptionValue("json", true);
-        const format = flags.markdown ? "markdown" : flags.format === "json" ? "text" : (flags.format ?? "text");
-        const isMarkdown = format === "markdown";
+        const format = flags.format === "json" ? "text" : (flags.format ?? "text");
         try {
           if (flags.instructions)
             return await reportOnInstructions({ files, ref: flags.ref, diff: flags.diff }, format, run.location);
@@ -114,7 +111,7 @@ export function addCheck(program: Command, run: Invocation): void {
           return {
             fields: {},
             refusal,
-            ...(isMarkdown && { text: () => `**Kedge:** ${markdownCell(refusal.message)}` }),
+            ...(format === "markdown" && { text: () => `**Kedge:** ${markdownCell(refusal.message)}` }),
           };
         }
       }),

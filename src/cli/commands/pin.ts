@@ -3,18 +3,18 @@ import type { Command } from "commander";
 import type { Pinned } from "../../api/memories/pin.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
-import { DRY_RUN_NOTE, lines, pinnedNote, staleNote } from "../present.ts";
+import { DRY_RUN_NOTE, lines, pinnedNote, staleAdvice } from "../present.ts";
 
 const ACTS = {
   pin: { summary: "put a memory into every session's briefing", unchanged: "is pinned already" },
   unpin: { summary: "take a pinned memory out of the briefing", unchanged: "is not pinned" },
 };
 
-function pinnedText(act: "pin" | "unpin", { id, outcome, stale }: Pinned, dryRun?: boolean): string {
-  const done = act === "pin" ? `Pinned ${id}. ${pinnedNote(id)}` : `Unpinned ${id}.`;
+function outcomeText(act: "pin" | "unpin", { id, outcome, stale }: Pinned, dryRun?: boolean): string {
+  const done = act === "pin" ? `Pinned ${id}. ${pinnedNote(id, !!stale)}` : `Unpinned ${id}.`;
   return lines(
     outcome === "unchanged" ? `${id} ${ACTS[act].unchanged}.` : dryRun ? `Would ${act} ${id}.` : done,
-    stale && staleNote(id, stale),
+    stale && staleAdvice(id, stale),
   );
 }
 
@@ -28,7 +28,7 @@ export function addPin(program: Command, run: Invocation): void {
       .action(
         run.action(async (ids: string[], { dryRun }: { dryRun?: boolean }) => {
           const results = await run.withHolder((store) => store[act](ids, { dryRun }));
-          const text = () => lines(...results.map((one) => pinnedText(act, one, dryRun)), dryRun && DRY_RUN_NOTE);
+          const text = () => lines(...results.map((one) => outcomeText(act, one, dryRun)), dryRun && DRY_RUN_NOTE);
           return { fields: { results, dry_run: dryRun }, text };
         }),
       );

@@ -2,6 +2,7 @@
 import { instructionOf } from "../../model/rules.ts";
 import { pinBytes, pinnedText, pinOf, pinRoom, verifiedMemory } from "../../store/index.ts";
 import type { RuleStore } from "../rules/rule-store.ts";
+import { reviewCommand } from "./both-stores.ts";
 import { ruleLine } from "./context.ts";
 import { entryLine, withWarning } from "./fence.ts";
 import type { InjectionTarget, Offer } from "./pack.ts";
@@ -15,14 +16,15 @@ interface Pins {
 function pinsIn({ judge, shown, canon }: InjectionTarget, { engine, scope, isPersonal }: RuleStore): Pins {
   const pins: Pins = { offers: [], messages: [] };
   const pinned = { ...scope, acrossAgents: true, pinned: true };
-  const entries = engine.catalog.memories(pinned, { status: ["active", "superseded"], order: "oldest" });
+  const entries = engine.catalog.memories(pinned, { status: ["active", "superseded", "quarantined"], order: "oldest" });
   let room = pinRoom(engine);
   for (const entry of entries) {
     const { id } = entry;
     const memory = verifiedMemory(engine, entry);
-    if (!memory || shown.has(entry) || canon().isLoaded(memory.body)) continue;
     const leaveOut = (why: string, remedy: string) =>
       pins.messages.push(`Kedge: the pinned ${id} is left out, since ${why}. ${remedy}, or \`kedge unpin ${id}\`.`);
+    if (!memory) leaveOut("its file was changed outside Kedge", `See ${reviewCommand(isPersonal)}`);
+    if (!memory || shown.has(entry) || canon().isLoaded(memory.body)) continue;
     const [next, rule, verdict] = [memory.superseded_by, instructionOf(memory), judge.judge(memory)];
     if (memory.status !== "active") {
       if (!entries.some((other) => other.id === next)) leaveOut(`${next} has replaced it`, `Run \`kedge pin ${next}\``);

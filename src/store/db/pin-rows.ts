@@ -19,8 +19,8 @@ export interface Pin {
   at_ms: number;
 }
 
-export const pinRow = (id: string, version: Pin["version"]): RowDraft => ({
-  ...{ actor: OWNER, op: PIN_OP, path: "", content_sha256: "" },
+export const pinRow = (id: string, version: Pin["version"], actor: string = OWNER): RowDraft => ({
+  ...{ actor, op: PIN_OP, path: "", content_sha256: "" },
   extra: { id, version },
 });
 

@@ -1,6 +1,6 @@
 // Creates, revises and forgets memories within one plan, and enforces what each kind of caller may change.
 import type { Json } from "../../ledger/canonical.ts";
-import type { Caller } from "../../model/caller.ts";
+import { type Caller, ownerOnly } from "../../model/caller.ts";
 import { isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
@@ -13,7 +13,7 @@ import { PurgeBlocklist } from "../erasure/purge-blocklist.ts";
 import type { Plan } from "../write/plan.ts";
 import { memoryPath, parseMemory, renderMemory, textHash } from "./memory-file.ts";
 import { newMemoryId, newRevision } from "./new-ids.ts";
-import { pinnedText, pinOf } from "./pins.ts";
+import { pinnedText, pinOf, planUnpin } from "./pins.ts";
 import { entryById, findMemory, lostMemory, purgedError, readVerified, recordedMemory } from "./read-verified.ts";
 import { restrictedHasher, seal, unseal } from "./restricted.ts";
 import { refuseRuleChange } from "./rule-changes.ts";
@@ -179,10 +179,18 @@ export class MemoryPlan {
     const path = memory.kind === kind ? current.path : memoryPath(memory);
     if (path !== current.path) this.plan.move(this.actor, current.path, path, { ...this.#rowFields, id: memory.id });
     const revised = this.#put(memory, path, extra);
-    // The owner's own rewording keeps a pin. Anyone else's waits until the owner pins it again.
-    const isOwners = this.caller.origin === "owner" && pinnedText(memory) !== pinnedText(current.memory);
-    if (isOwners && pinOf(this.engine, current.memory) === "pinned") this.plan.record(pinRow(id, this.hashOf(revised)));
+    this.#settlePin(current, revised);
     return revised;
+  }
+
+  /** The owner's own rewording keeps a pin. What anyone else brings back from being forgotten comes without it. */
+  #settlePin({ memory, forgotten }: Current, revised: Current): void {
+    const { engine, plan, actor } = this;
+    if (this.caller.origin !== "owner") {
+      if (forgotten) planUnpin(engine, plan, memory.id, actor);
+    } else if (pinOf(engine, memory) === "pinned" && pinnedText(memory) !== pinnedText(revised.memory)) {
+      plan.record(pinRow(memory.id, this.hashOf(revised)));
+    }
   }
 
   hashOf({ path }: Current): string {
@@ -192,6 +200,8 @@ export class MemoryPlan {
   forget(id: string, reason: string, extra: Record<string, Json> = {}): number {
     if (this.caller.needsReview) this.#refuseUnreviewed(this.byId(id));
     if (this.caller.origin !== "owner") this.#refuseForgettingRule(id);
+    if (this.caller.origin === "agent" && this.engine.catalog.pins(id)[0]?.version)
+      ownerOnly(this.caller, `forget ${id}, which is pinned`);
     const planned = this.#planned.get(id);
     if (planned) this.plan.assign(this.#planned, id, { ...planned, forgotten: true });
     const { path } = planned ?? findMemory(this.engine, this.scope, id);

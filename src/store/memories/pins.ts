@@ -58,9 +58,9 @@ export function planPins(engine: StoreEngine, plan: Plan, wanted: Pinnable[]): v
     if (pinOf(engine, memory) !== "pinned") plan.record(pinRow(memory.id, version));
 }
 
-export function planUnpin({ catalog }: StoreEngine, plan: Plan, id: string): boolean {
+export function planUnpin({ catalog }: StoreEngine, plan: Plan, id: string, actor?: string): boolean {
   const isPinned = !!catalog.pins(id)[0]?.version;
-  if (isPinned) plan.record(pinRow(id, null));
+  if (isPinned) plan.record(pinRow(id, null, actor));
   return isPinned;
 }
 
