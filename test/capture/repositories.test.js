@@ -195,6 +195,8 @@ test("what a project keeps of a turn depends on where the turn worked", async ()
     { name: "glob", tools: [{ name: "Glob", input: { pattern: `${vault}/**/*.js` } }], kept: "rule" },
     { name: "spaces", tools: [{ name: "Glob", input: { pattern: join(spaced, "**", "*.js") } }], kept: "rule" },
     { name: "subagent", tools: [{ name: "Agent", input: { prompt: `Mend the cart in ${vault}.` } }], kept: "rule" },
+    { name: "task", tools: [{ name: "Agent", input: { prompt: `Mend the cart in ${spaced} for me.` } }], kept: "rule" },
+    { name: "new", tools: [{ name: "Agent", input: { prompt: `Write ${join(spaced, "new.js")}.` } }], kept: "rule" },
     { name: "variable", tools: [ran(`DIR=${vault}; cd "$DIR" && make`)], kept: "rule" },
     { name: "sed", tools: [ran("npm test"), ran("sed -i s/1/2/ ../vault/src/cart.js")], kept: "nothing" },
     { name: "export", tools: [ran("export CI=1; cd ../vault && make")], kept: "nothing" },

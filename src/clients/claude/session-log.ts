@@ -1,4 +1,5 @@
 // Reads Claude Code's session logs.
+import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { REFTABLE_BRANCH } from "../../model/vocabulary.ts";
@@ -43,8 +44,10 @@ const SHELL_TOOL = /^(Bash|PowerShell)$/;
 const EDIT_TOOL = /^(Edit|MultiEdit|Write|NotebookEdit)$/;
 const READ_TOOL = /^(Read|Grep|Glob|LS)$/;
 const SUBAGENT_TOOL = /^(Agent|Task)$/;
-const ABSOLUTE_PATH = /(?<![^\s`'"(])(?:(?:[a-z]:)?\/|(?:[a-z]:|\\)\\)[^\s`'"(),:;*]*[\w/\\]/gi;
+/** A path's start, with all that could be part of it. It is only looked at, so that a later path is found too. */
+const FROM_ABSOLUTE_PATH = /(?<![^\s`'"(])(?=((?:(?:[a-z]:)?\/|(?:[a-z]:|\\)\\)[^\n\t`'"(),:;*]{1,300}))/gi;
 const MOST_PATHS = 20;
+const MOST_SPACES = 8;
 const EXIT_CODE = /^Exit code \d+\n?/;
 
 function isOutsideTool(tool: string, input: Fields): boolean {
@@ -60,6 +63,18 @@ function subjectOf(call: Fields): string | undefined {
   return textOf(input.command ?? input.file_path ?? input.notebook_path);
 }
 
+/** Prose does not show where a path with spaces ends, so it goes on for as long as the disk has such a name. */
+function pathsInTask(task: string): string[] {
+  return [...task.matchAll(FROM_ABSOLUTE_PATH)].slice(0, MOST_PATHS).flatMap(([, text = ""]) => {
+    const readings = [...text.matchAll(/[\w/\\](?=[^\w/\\ ]{0,9}(?: |$))/g)].map(({ index }) =>
+      text.slice(0, index + 1),
+    );
+    // The file itself may be yet to be made.
+    const isThere = (path: string): boolean => existsSync(/^.* [^/\\]*/.exec(path)?.[0] ?? path);
+    return readings.slice(1, MOST_SPACES + 1).findLast(isThere) ?? readings.slice(0, 1);
+  });
+}
+
 /** Where a call looks. A subagent's own calls are in another file, so the paths in its task are used instead. */
 function pathsLookedAt(tool: string, call: Fields): string[] {
   const { path, pattern, prompt } = fieldsOf(call.input);
@@ -67,8 +82,8 @@ function pathsLookedAt(tool: string, call: Fields): string[] {
   if (named) return [named];
   // A pattern is one path, even if it holds spaces, as a home on Windows often does.
   const paths =
-    tool === "Glob" ? textOf(pattern)?.split("*", 1) : textOf(SUBAGENT_TOOL.test(tool) && prompt)?.match(ABSOLUTE_PATH);
-  return paths?.filter(isAbsolute).slice(0, MOST_PATHS) ?? [];
+    tool === "Glob" ? textOf(pattern)?.split("*", 1) : pathsInTask(textOf(SUBAGENT_TOOL.test(tool) && prompt) ?? "");
+  return paths?.filter(isAbsolute) ?? [];
 }
 
 function typedIn(content: unknown): string | undefined {
