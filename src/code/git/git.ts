@@ -2,8 +2,10 @@
 import type { SpawnSyncReturns } from "node:child_process";
 import { createRequire } from "node:module";
 import { KedgeError, systemCode } from "../../model/errors.ts";
+import { unquoted } from "../../model/shell.ts";
 import { oneLine, shorten } from "../../model/text.ts";
 import { commandFor } from "../../platform/os/programs.ts";
+import { typedWord } from "../../platform/os/typed-word.ts";
 import { checkDeadline, OutOfTime } from "../deadline.ts";
 import { anyWordOf, withInnerWords } from "./words.ts";
 
@@ -102,8 +104,10 @@ export function gitRefusal(top: string): KedgeError | undefined {
     );
   }
   const said = String(stderr ?? "");
-  const trust = /git config --global --add safe\.directory .+/.exec(said)?.[0];
-  if (trust) {
+  const folder = /git config --global --add safe\.directory (.+)/.exec(said)?.[1];
+  if (folder) {
+    // Git quotes it for a POSIX shell on every system.
+    const trust = `git config --global --add safe.directory ${typedWord(unquoted(folder))}`;
     const message = `Git refuses ${top}, because another user owns it (safe.directory).`;
     return new KedgeError("IO_FAILED", message, `If you trust that user, run \`${trust}\`.`);
   }
@@ -151,8 +155,8 @@ export function gitAsync(cwd: string, args: string[], input = "", maxBuffer = OU
 }
 
 /** For commands run with -z, which is the only way that git prints every path as it is. */
-export function gitList(cwd: string, args: string[], input?: string): string[] | undefined {
-  return git(cwd, args, input)?.split("\0").filter(Boolean);
+export function gitList(cwd: string, args: string[]): string[] | undefined {
+  return git(cwd, args)?.split("\0").filter(Boolean);
 }
 
 /** The files of a commit, or else of the work tree, that hold each of these words. */
