@@ -23,6 +23,11 @@ test.each([
   ],
   ["`computeTotal` calls `roundCents`.", cart("return roundCents", "return "), "`computeTotal` rounds nothing."],
   ["Use `roundCents` for money.", cart("roundCents", "toCents"), "Use `roundCents` for money. <!-- kedge-ignore -->"],
+  [
+    "Round with `roundCents`.",
+    cart("roundCents", "toCents"),
+    "Round with `roundCents`. <!-- kedge-ignore: in billing -->",
+  ],
   [withFields("anchors: src/cart.js#MAX_RETRIES", "We give up early."), cart("= 3", "= 9"), null],
 ])("a pull request that makes it false fails until it corrects it: %s", (text, change, corrected) => {
   const ci = createTeam({ [FILE]: text }).member("ci", { init: false });

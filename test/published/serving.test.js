@@ -253,6 +253,7 @@ test("a bad file is named with its line, links are not followed, and the rest ar
     ".kedge/big.md": `Never stop.${" More.".repeat(20_000)}`,
     ".kedge/yaml.md": withFields("kind: fact\ntags: [a, b\ntitle: x", "Text."),
     ".kedge/token.md": `The deploy bot:\n\nsigns in with ${token}`,
+    [`.kedge/with ${token}.md`]: "The first bot.",
   });
   const bob = team.member("bob");
   const expected = [
@@ -260,6 +261,7 @@ test("a bad file is named with its line, links are not followed, and the rest ar
     [".kedge/folder", 1, "unusable"],
     [".kedge/link.md", 1, "unusable"],
     [".kedge/token.md", 3, "secret"],
+    [".kedge/with [redacted:github-token].md", 1, "secret"],
     [".kedge/yaml.md", 4, "unusable"],
   ];
   for (const { problems } of [bob.json(["status"]).published, ada.json(["check"])])

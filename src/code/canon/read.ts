@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { anyOf, INSTRUCTION_FILES, INSTRUCTION_NAMES, RULE_FOLDERS } from "../../clients/instruction-files.ts";
+import { FRONT_MATTER } from "../../clients/shared/notes/markdown.ts";
 import { visible } from "../../model/text.ts";
 import type { Head } from "../map/head.ts";
 import { ownFiles } from "../map/own-files.ts";
@@ -10,7 +11,6 @@ import { directivesOf, ROUTES_FILE } from "./routes.ts";
 
 const RULE_FILES = RULE_FOLDERS.map(({ folder, extensions }) => `${anyOf([folder])}/.{1,400}\\.${anyOf(extensions)}`);
 const INSTRUCTIONS = new RegExp(`(?:^|/)(?:${[anyOf(INSTRUCTION_NAMES), ...RULE_FILES].join("|")})$`);
-const FRONT_MATTER = /^---\n(.*?\n)?---(?:\n|$)/s;
 const AT_THE_TOP = [...INSTRUCTION_FILES, ...RULE_FOLDERS.map(({ folder }) => folder), ROUTES_FILE];
 
 export interface Canon {

@@ -1,5 +1,6 @@
 // Splits an instruction file into the blocks that make claims, each with its line and the folder that it speaks from.
 import { posix } from "node:path";
+import { FRONT_MATTER } from "../../clients/shared/notes/markdown.ts";
 import { speaksOfAbsence } from "../../model/absence.ts";
 import { tellsHistory } from "../claims/tense.ts";
 import { blanked, readText, type Text } from "../claims/text.ts";
@@ -22,7 +23,6 @@ interface Lead {
   folder: string;
 }
 
-const FRONT_MATTER = /^---[ \t]*\n(?:.*?\n)??---[ \t]*(?:\n|$)/s;
 const COMMENT = /<!--.*?(?:-->|$)/gs;
 const LED_IN = /^(?:fence|code_block|(?:bullet_list|ordered_list|table)_open)$/;
 

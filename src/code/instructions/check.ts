@@ -3,6 +3,7 @@ import type { Problem } from "../../model/errors.ts";
 import { groupBy } from "../../model/group-by.ts";
 import type { Stated } from "../claims/claim.ts";
 import { Codebase } from "../claims/codebase.ts";
+import { isIgnoredLine } from "../claims/ignore-mark.ts";
 import { type Outgrown, PastClaims, type WrittenAt } from "../claims/outgrown.ts";
 import { placeOf } from "../claims/path.ts";
 import { isExample } from "../claims/tense.ts";
@@ -25,8 +26,6 @@ export interface FalseLine {
   corrected: string | undefined;
   outgrown: Outgrown;
 }
-
-const IGNORED = /(?:<!--|#)\s*kedge-ignore\b/;
 
 type Located = Block & { file: InstructionFile; lines: string[] };
 
@@ -91,7 +90,7 @@ export class InstructionCheck {
     const writtenAt: WrittenAt = (text, range) => {
       const block = blocks.get(text) as Located;
       const place = placeIn(block, range);
-      if (IGNORED.test(place.text)) return [];
+      if (isIgnoredLine(place.text)) return [];
       // A line that was changed from one package manager to another still names the same script.
       const words = range.readings[0]?.kind === "script" ? place.words.replace(/^\S+(?= .* )/, "") : place.words;
       const written = isOld(block.file, place.text)
@@ -104,7 +103,7 @@ export class InstructionCheck {
       .flatMap((block, at) => falseLinesIn(block, found[at] ?? []))
       .filter(
         ({ file, text, outgrown }) =>
-          !IGNORED.test(text) && (outgrown.heldAt || !(file.isGeneric || isOld(file, text))),
+          !isIgnoredLine(text) && (outgrown.heldAt || !(file.isGeneric || isOld(file, text))),
       );
   }
 

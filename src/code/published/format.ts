@@ -15,6 +15,7 @@ import { decodeLines } from "../../platform/text.ts";
 import { isMapping, parseYaml } from "../../platform/yaml.ts";
 import { idOfPath, redactUnderLabels } from "../../store/index.ts";
 import { wholeText } from "../anchor/memory-text.ts";
+import { IGNORE_MARK, isIgnoredLine } from "../claims/ignore-mark.ts";
 import type { RawFile } from "./folder.ts";
 
 /** An episode is a session's record, and a person has agreed to a note in one store, not to one in git. */
@@ -49,7 +50,6 @@ export interface Parsed {
   problems: PublishedProblem[];
 }
 
-const IGNORE_MARK = /[ \t]{0,40}(?:<!--\s{0,40}kedge-ignore\s{0,40}-->|#[ \t]{0,40}kedge-ignore\b)/g;
 const CONFLICT_MARK = /^<{7} /m;
 /** Most front matter is this plain, and YAML's parser would take longer than all else in a check of many files. */
 const PLAIN = /^(?:id: mem-[a-z\d]+\n)?kind: [a-z]+\n$/;
@@ -57,7 +57,7 @@ const PLAIN = /^(?:id: mem-[a-z\d]+\n)?kind: [a-z]+\n$/;
 const BARE_PATTERN = /^( *(?:[\w-]+:|-) +)(\*.*)$/gm;
 
 export const withoutIgnoredLines = (text: string): string =>
-  text.replace(/^.*/gm, (line) => (line.match(IGNORE_MARK) ? "" : line));
+  text.replace(/^.*/gm, (line) => (isIgnoredLine(line) ? "" : line));
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, Math.max(offset, 0)).split("\n").length;
 
@@ -241,6 +241,12 @@ const secretAt = (file: string, line: number, kinds: string[]): PublishedProblem
 /** Never throws for what a file holds. */
 export function parseFile(file: RawFile, redact: Redactor): Parsed {
   const { path } = file;
+  const name = redact(path);
+  if (name.kinds.length > 0) {
+    // Serving it would take the name into the index and into agents' context.
+    const problem = { ...secretAt(name.text, 1, name.kinds), message: "Its name holds a secret, so it is not served." };
+    return { path: name.text, text: "", problems: [problem] };
+  }
   if (!file.bytes) return { path, text: "", problems: [file.problem] };
   const decoded = decodeLines(file.bytes);
   if (decoded === undefined || decoded.includes("\0")) {
@@ -260,8 +266,6 @@ export function parseFile(file: RawFile, redact: Redactor): Parsed {
   const lines = kinds.length > 0 ? text.split("\n") : [];
   const first = kinds.length > 0 ? seen.split("\n").findIndex((line, at) => line !== lines[at]) : -1;
   if (kinds.length > 0) parsed.problems.push(secretAt(path, first + 1, kinds));
-  const inName = redact(path).kinds;
-  if (inName.length > 0) parsed.problems.push({ ...secretAt(path, 1, inName), message: "Its name holds a secret." });
   try {
     parsed.memory = readMemory(parsed, redact);
   } catch (error) {

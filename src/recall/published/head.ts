@@ -10,7 +10,7 @@ import type { Project } from "../../store/home/index.ts";
 import type { PublishedHead, StoreEngine } from "../../store/index.ts";
 
 /** Raise this when the same files would give other memories or anchors. */
-const VERSION = 2;
+const VERSION = 3;
 
 /** A clone that has been deepened can date more claims. */
 function recipeOf({ settings: { redact, denylist } }: StoreEngine, { git }: Project): string {

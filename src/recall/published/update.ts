@@ -86,7 +86,10 @@ function readHead(engine: StoreEngine, { top }: Project, head: PublishedHead): b
   const inHistory = isShallow(top) ? undefined : new Set(versions.all.map(({ id }) => id));
   const seen = published.ids().filter((id) => inHistory?.has(id) ?? true);
   const ids = new Set([...idsOnBranch(top, commit, versions), ...seen]);
-  return published.replace(before, head, { gone: [...known.keys(), ...changed.map(({ path }) => path)], files, ids });
+  // Names that differ only in a secret are one name once it is redacted.
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  const gone = [...known.keys(), ...changed.map(({ path }) => path), ...byPath.keys()];
+  return published.replace(before, head, { gone, files: [...byPath.values()], ids });
 }
 
 /** The claims of what is new are left for `anchorPublished`. For use inside a read. */
