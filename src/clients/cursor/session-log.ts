@@ -31,7 +31,7 @@ const EDIT_TOOL = /^(Write|StrReplace|Edit|MultiEdit|Delete|EditNotebook)$/;
 
 const slugOf = (path: string): string => foldName(path.replace(/[^a-zA-Z0-9]+/g, "-").replace(/^-|-$/g, ""));
 
-/** `shop-admin` may mean `shop/admin` or for a neighbour of `shop`. Only the disk can tell. */
+/** `shop-admin` may mean `shop/admin`, or a neighbour of `shop`. Only the disk can tell. */
 function folderBelow(parent: string, slug: string): string | undefined {
   for (const name of namesIn(parent)) {
     const start = slugOf(name);

@@ -88,8 +88,6 @@ function sessionsInDatabase(path: string, folders?: string[], options: FindOptio
 }
 
 export const opencode: SessionLogReader = {
-  name: "opencode",
-
   read({ session, path }, cursor) {
     const from = positionIn(cursor);
     const nothing = new Collector();

@@ -8,8 +8,6 @@ const CANDIDATES = 24;
 export interface Found extends Line {
   /** The query's terms that it holds. */
   matched: string[];
-  /** How many subject terms it has. */
-  length: number;
 }
 
 export const subjectTerms = (text: string): string[] =>
@@ -23,7 +21,7 @@ export function findLines(index: RepoIndex, kinds: RepoIndexKind[], terms: strin
     .flatMap((kind) => index.search(kind, asked, CANDIDATES, sources))
     .map(({ terms: own, ...line }) => {
       const held = new Set(own.split(" ").filter((term) => !STOP_WORDS.has(term)));
-      return { ...line, matched: terms.filter((term) => held.has(term)), length: held.size };
+      return { ...line, matched: terms.filter((term) => held.has(term)) };
     })
     .sort((a, b) => b.matched.length - a.matched.length);
 }

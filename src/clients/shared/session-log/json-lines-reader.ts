@@ -96,7 +96,6 @@ function namesFolder(path: string, folders: string[]): boolean | undefined {
 
 export function jsonLinesReader<State>(format: LineFormat<State>): SessionLogReader {
   return {
-    name: format.name,
     read: ({ path }, cursor) => readLines(format, path, cursor),
     find(folders, user, { sinceMs = 0, withVisitors, onUnreadable } = {}) {
       const near = new Set(format.candidates(folders, user));

@@ -1,5 +1,4 @@
 import type { SessionEvent, SessionFacts } from "../../../model/session-event.ts";
-import type { ClientName } from "../../names.ts";
 import type { UserFolders } from "../profile.ts";
 
 /** Where one session's record is. */
@@ -32,7 +31,6 @@ export interface FindOptions {
 
 /** Translates one client's session logs. It holds no rules about what is worth keeping. */
 export interface SessionLogReader {
-  name: ClientName;
   /** Reads on from `cursor`, a few megabytes at most. A file that is absent gives an empty stretch. */
   read(sessionLog: SessionLogFile, cursor: string | undefined): Stretch;
   /** The past sessions that were begun in or below one of these folders, oldest first. */
