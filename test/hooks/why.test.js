@@ -3,7 +3,7 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { estimateTokens } from "../../src/recall/inject/budget.ts";
-import { briefingOf, claudeSession, codexTurn } from "../capture/session.js";
+import { briefingOf, claudeSession, codexTurn, edited, memoriesOf } from "../capture/session.js";
 import { runSql } from "../store/support.js";
 import { createSandbox, filesHolding, inState } from "../support/sandbox.js";
 import { idsIn, importMemories, prompt, start } from "./support.js";
@@ -40,7 +40,7 @@ test("it names the session and the words that brought a line, counts no use, and
   expect(stateNow()).toEqual(before);
 
   // A word that the owner later calls a secret is mended in the log too.
-  box.json(["config", "redact", '["stag[i]ng"]']);
+  box.json(["config", "redact", JSON.stringify([{ name: "place", pattern: "stag[i]ng" }])]);
   const { digest } = box.json(["doctor", "--repair"]).plan;
   box.json(["doctor", "--repair", "--digest", digest, "--reason", "Mended."]);
   expect(JSON.stringify(stateNow())).not.toContain("staging");
@@ -151,6 +151,38 @@ test.each([
   expect(answer).toMatchObject({ id, verdict, reason: expect.stringMatching(reason) });
   follow(box, answer);
   expect(served("after")).toContain(id);
+});
+
+test("a turn is out of scope for another client and on another branch, and a commit is explained by its hash", () => {
+  const box = createSandbox({ files: SCRIPTED });
+  codexTurn(box, "theirs", "Why is the checkout page slow to load?", "Most of the time goes to the tax lookup.");
+  box.git("switch", "-qc", "vat");
+  writeFileSync(join(box.repo, "src/tax.ts"), "export {};\n// Books have the reduced rate.\n");
+  box.git("commit", "-qam", "Books");
+  claudeSession(box, "ours").turn("Add the reduced rate for books.", "Books now get it.", [edited("src/tax.ts")]);
+  box.git("switch", "-q", "main");
+  const episodeOf = (name) => memoriesOf(box, "episode").find(({ session }) => session === name).id;
+  expect(why(box, episodeOf("ours"))).toMatchObject([
+    { verdict: "out_of_scope", steps: [{ command: "git switch vat" }, {}] },
+  ]);
+  claudeSession(box, "later").turn("Rename the tax module.", "It is renamed.", [edited("src/tax.ts")]);
+  const [theirs] = why(box, episodeOf("theirs"));
+  expect(theirs).toMatchObject({ verdict: "out_of_scope", reason: expect.stringContaining("codex") });
+  follow(box, theirs);
+  expect(idsIn(briefingOf(box))).toContain(theirs.id);
+
+  writeFileSync(join(box.repo, "src/tax.ts"), "export const halfUp = true;\n");
+  const reason = "Auditors rejected banker's rounding, because invoice totals drifted from the ledger by a cent.";
+  box.git("commit", "-qam", `Round invoice tax half up\n\n${reason}`);
+  box.json(["refresh"]);
+  const hash = box.git("rev-parse", "HEAD");
+  expect(why(box, `${hash} Paint the logo blue.`)).toMatchObject([{ kind: "commit", verdict: "below_threshold" }]);
+  expect(claudeSession(box, "asking").hook(prompt("Why did auditors reject banker's rounding?")).context).toContain(
+    reason,
+  );
+  const [commit] = why(box, hash.slice(0, 7));
+  expect(commit.told).toMatchObject([{ session: "asking", words: expect.arrayContaining(["auditors", "rounding"]) }]);
+  follow(box, commit);
 });
 
 const ORDER = "Never quote the customer's price in floats.";

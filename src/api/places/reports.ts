@@ -7,7 +7,7 @@ import { forPersonalStore } from "../../store/home/index.ts";
 import { EVERY_AGENT, type StoreEngine, USERS_RULES } from "../../store/index.ts";
 import { readWitness } from "../../store/maintenance.ts";
 import { guardReports } from "../guards.ts";
-import type { Overview } from "../reports/figures.ts";
+import { type Overview, withGroups } from "../reports/figures.ts";
 import type { ProjectStatus } from "../reports/status.ts";
 import { readStoreHealth } from "../reports/store-health.ts";
 import { keptSince } from "../reports/week.ts";
@@ -88,14 +88,10 @@ export async function withPersonalCounts(places: Places, own: Overview): Promise
     changes: engine.catalog.reviews.countPending() + uncapturedPaths(engine, true).length,
     guards: engine.catalog.count(EVERY_AGENT, { has: "proposed_guard" }),
   }));
-  const all = { ...structuredClone(own), seq: own.seq + (found?.seq ?? 0), personal_changes: found?.changes };
-  all.waiting_guards += found?.guards ?? 0;
-  const agents = new Map(Object.entries(own.agents));
-  for (const { status, kind, agent, count } of found?.groups ?? []) {
-    all.counts[status] += count;
-    if (status !== "active") continue;
-    all.kinds[kind] = (all.kinds[kind] ?? 0) + count;
-    agents.set(agent, (agents.get(agent) ?? 0) + count);
-  }
-  return { ...all, agents: Object.fromEntries(agents) };
+  if (!found) return own;
+  const { seq, groups, changes, guards } = found;
+  return withGroups(
+    { ...own, seq: own.seq + seq, personal_changes: changes, waiting_guards: own.waiting_guards + guards },
+    groups,
+  );
 }

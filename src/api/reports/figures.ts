@@ -73,33 +73,33 @@ function withholding({ catalog }: StoreEngine, paths: string[]): MemoryCount[] {
   ]);
 }
 
-/** With `rescan` it reads every file. Otherwise a change in a large store is noticed only after some calls. */
-export function readOverview(engine: StoreEngine, here: Environment, rescan = false): Overview {
-  const changed = uncapturedPaths(engine, rescan);
-  const counts = zeroes(STATUSES);
-  const kinds: Overview["kinds"] = {};
-  const agents = new Map<string, number>();
-  for (const { status, kind, agent, count } of [
-    ...groupsOf(engine),
-    ...(changed.length > 0 ? withholding(engine, changed) : []),
-  ]) {
+/** Adds the groups to an overview's counts. */
+export function withGroups(overview: Overview, groups: MemoryCount[]): Overview {
+  const [counts, kinds] = [{ ...overview.counts }, { ...overview.kinds }];
+  const agents = new Map(Object.entries(overview.agents));
+  for (const { status, kind, agent, count } of groups) {
     counts[status] += count;
     if (status !== "active") continue;
     kinds[kind] = (kinds[kind] ?? 0) + count;
     agents.set(agent, (agents.get(agent) ?? 0) + count);
   }
-  const project = here.code ? basename(here.code.top) : null;
-  const { seq } = engine.witness.tip;
-  return {
+  return { ...overview, counts, kinds, agents: Object.fromEntries(agents) };
+}
+
+/** With `rescan` it reads every file. Otherwise a change in a large store is noticed only after some calls. */
+export function readOverview(engine: StoreEngine, here: Environment, rescan = false): Overview {
+  const changed = uncapturedPaths(engine, rescan);
+  const overview = {
     store: engine.storePaths.root,
-    project,
-    seq,
-    counts,
+    project: here.code ? basename(here.code.top) : null,
+    seq: engine.witness.tip.seq,
+    counts: zeroes(STATUSES),
     changes: engine.catalog.reviews.countPending() + changed.length,
     waiting_guards: engine.catalog.count(SERVED, { has: "proposed_guard" }),
-    kinds,
-    agents: Object.fromEntries(agents),
+    kinds: {},
+    agents: {},
   };
+  return withGroups(overview, [...groupsOf(engine), ...(changed.length > 0 ? withholding(engine, changed) : [])]);
 }
 
 export function readActivity(engine: StoreEngine, input: ActivityInput): Activity {

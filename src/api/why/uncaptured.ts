@@ -14,7 +14,7 @@ import { isoTime, parseTime } from "../../model/dates.ts";
 import { unlessSystemError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plainRules, readsAsOrder } from "../../model/rules.ts";
-import { splitSentences } from "../../model/sentences.ts";
+import { isQuestion, splitSentences } from "../../model/sentences.ts";
 import type { SessionEvent, SessionFacts } from "../../model/session-event.ts";
 import { oneLine, plural, visible } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
@@ -69,7 +69,8 @@ function* sentencesIn(session: Session, asked: string[], deadline: number): Gene
       if ((event.type !== "prompt" && event.type !== "reply" && event.type !== "plan") || says(event.text) < SAYS_IT)
         continue;
       for (const sentence of splitSentences(cleanText(event.text, String)).map(oneLine)) {
-        const share = sentence.length <= LONGEST_SENTENCE ? says(sentence) : 0;
+        // A question states nothing that could have been kept.
+        const share = sentence.length <= LONGEST_SENTENCE && !isQuestion(sentence) ? says(sentence) : 0;
         if (share >= SAYS_IT)
           yield { sentence, score: share + Number(event.type === "prompt"), event, events, session, facts };
       }

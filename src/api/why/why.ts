@@ -5,7 +5,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { isQuestion } from "../../model/sentences.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import { isCommitId, OUTSIDE_TAG } from "../../model/vocabulary.ts";
-import { commitId, readCommitIndex } from "../../recall/history/commit-index.ts";
+import { readCommitIndex } from "../../recall/history/commit-index.ts";
 import { kindOf } from "../../recall/inject/fence.ts";
 import { idsIn } from "../../recall/usage/usage.ts";
 import { entryById, findMemory } from "../../store/index.ts";
@@ -204,7 +204,7 @@ async function answersFor(asking: Asking, subject: string): Promise<Answer[]> {
   const [first = "", ...rest] = subject.split(" ");
   const labelled = LABEL.exec(subject)?.[1];
   const isCommit = isCommitId(first) && (rest.length === 0 || (await known(asking, [first])).length > 0);
-  const ids = labelled ? [labelled] : isCommit ? [commitId(first)] : idsIn(subject);
+  const ids = labelled ? [labelled] : isCommit ? [first] : idsIn(subject);
   if (ids.length === 0) return explainText(asking, subject);
   const prompt = labelled ? "" : isCommit ? rest.join(" ") : ids.reduce((text, id) => text.replaceAll(id, ""), subject);
   return explainAll(asking, ids, await trialAfterChecking(asking, ids, prompt.trim()));

@@ -73,7 +73,8 @@ export function addWhy(program: Command, run: Invocation): void {
         const explained = await run.withStore((store) => store.why(subject, { client: host }));
         const text = (): string =>
           lines(
-            !explained.enabled && "Kedge is off here, so agents are told nothing. To switch it on: kedge init\n",
+            !explained.enabled &&
+              "Kedge is off here, so agents are told nothing. To switch it on: kedge init, with KEDGE unset\n",
             subject ? explained.answers.map(answerText).join("\n\n") : sessionText(explained),
           );
         return { fields: explained, text };

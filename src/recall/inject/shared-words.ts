@@ -1,3 +1,4 @@
+// Names the words that brought a line, for the log of injections.
 import { indexedTerms } from "../index/search-index.ts";
 import { STOP_WORDS } from "../index/stop-words.ts";
 import { termsOf } from "../index/terms.ts";
@@ -13,7 +14,7 @@ const PLAIN_WORDS = /\w+/g;
  * The words of a prompt or an error that a memory or a line has too. A word counts only if all its terms are there, so
  * that nothing is logged which the store does not already hold.
  */
-export function sharedWords(
+function sharedWords(
   { engine }: Pick<InjectionTarget, "engine">,
   text: string,
   { entry, line = "" }: { entry: { id: string; doc?: number }; line?: string },

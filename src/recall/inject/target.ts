@@ -16,7 +16,7 @@ import { citationsOf, filesInHand } from "../usage/usage.ts";
 import type { InjectionTarget } from "./pack.ts";
 import { Shown } from "./shown.ts";
 
-export interface TargetStores {
+interface TargetStores {
   engine: StoreEngine;
   state: Database;
   cache: VerdictCache;
