@@ -14,8 +14,8 @@ export async function withStore({ location }, work) {
 }
 
 /** A memory as one text, with its store and what it guards. */
-export const described = ({ body, personal, guard }) =>
-  [body, personal && "(personal)", guard && `blocks ${guard.commands}`].filter(Boolean).join(" ");
+export const described = ({ body, personal, pinned, guard }) =>
+  [body, personal && "(personal)", pinned && "(pinned)", guard && `blocks ${guard.commands}`].filter(Boolean).join(" ");
 
 export async function servedBy(store) {
   const memories = await store.list({ limit: 1000, across_agents: true });
@@ -53,6 +53,11 @@ export async function expectNothingLost(store, stages, acknowledged, { isPieceme
   const [least, most = least] = stages.slice(acknowledged);
   const both = [...new Set([...least, ...most])].sort();
   if (effects[acknowledged]?.mayOverlap && served.length === both.length) expect(served).toEqual(both);
+  else if (effects[acknowledged]?.isByStore)
+    for (const isPersonal of [false, true]) {
+      const inStore = (stage) => stage.filter((one) => one.includes("(personal)") === isPersonal);
+      expect([inStore(least), inStore(most)]).toContainEqual(inStore(served));
+    }
   else if (isPiecemeal) expect(served).toEqual(most.filter((body) => least.includes(body) || served.includes(body)));
   else expect(served).toEqual(String(served) === String(most) ? most : least);
   return served;

@@ -1,10 +1,11 @@
-// Jobs on personal rules and guards, and sessions through the server, in the form that kills-operations.js describes.
+// Jobs on personal rules, guards and many memories, and sessions through the server, in the form that kills-operations.js describes.
 // A job that names `commands` has each tried against the guards. One with `isPersonal` commits to the personal store.
 // A `session` is the requests to a server, and the process whose steps count: the server, or the child with `argument`.
 import { rmSync } from "node:fs";
 import { expect } from "vitest";
 import { claudeSession } from "../capture/session.js";
 import { prompt, start } from "../hooks/support.js";
+import { rewrite } from "../review/support.js";
 import { bash } from "../rules/support.js";
 import { described, servedBy } from "./kills-checks.js";
 import { beforeTool, hookRequest } from "./server.js";
@@ -14,9 +15,9 @@ const NO_GUARD = { commands: [], block: false };
 
 const blocking = (command) => ({ commands: [command], block: true });
 
-async function given({ store, held }, rule) {
-  held.push(described(rule));
-  return (await store.remember({ kind: "preference", ...rule })).id;
+async function given({ store, held }, { pinned, ...rule }) {
+  held.push(described({ pinned, ...rule }));
+  return (await store.remember({ kind: "preference", pin: pinned, ...rule })).id;
 }
 
 /** The effects of calls that take one rule through these states. */
@@ -81,15 +82,15 @@ export const RULE_OPERATIONS = {
   async move(world) {
     const { sentence, word, below } = world.random;
     const command = word();
-    const rule = { body: sentence(), guard: blocking(command), personal: below(2) === 0 };
+    const rule = { body: sentence(), guard: blocking(command), personal: below(2) === 0, pinned: true };
     const id = await given(world, rule);
     const places = rule.personal ? ["project", "personal"] : ["personal", "project"];
     const moves = through(rule, { ...rule, personal: !rule.personal }, rule);
     return {
-      calls: [...places.map((to) => ["move", id, { to }]), ["edit", id, { guard: NO_GUARD }]],
+      calls: [...places.map((to) => ["move", id, { to }]), ["edit", id, { guard: NO_GUARD }], ["unpin", [id]]],
       effects: [
         ...moves.map((move) => ({ ...move, mayOverlap: true })),
-        ...through(rule, { ...rule, guard: undefined }),
+        ...through(rule, { ...rule, guard: undefined }, { body: rule.body, personal: rule.personal }),
       ],
       commands: [command],
       // It commits to both.
@@ -120,6 +121,39 @@ export const RULE_OPERATIONS = {
     for (const path of [root, state, witness]) rmSync(path, { recursive: true, force: true });
     world.held.splice(0, Infinity, ...world.held.filter((one) => !one.includes("(personal)")));
     return personalWrite(world);
+  },
+
+  /** Each store has its own commit, so a kill may leave one of them done. */
+  async "many ids"(world) {
+    const rules = [false, true, false, true].map((personal) => ({ body: world.random.sentence(), personal }));
+    const ids = [];
+    for (const rule of rules) ids.push(await given(world, rule));
+    const pinned = rules.map((rule) => described({ ...rule, pinned: true }));
+    return {
+      calls: [
+        ["pin", ids],
+        ["unpin", ids],
+      ],
+      effects: [
+        { removes: rules.map(described), adds: pinned, isByStore: true },
+        { removes: pinned, adds: rules.map(described), isByStore: true },
+      ],
+    };
+  },
+
+  async "restore of all files"({ store, random }) {
+    const adds = [random.sentence(), random.sentence(), random.sentence()];
+    for (const body of adds) {
+      const { id } = await store.remember({ body, title: random.word() });
+      rewrite((await store.show(id)).file, body, random.sentence());
+    }
+    await store.review().scan({ capture: true });
+    return {
+      calls: [["review.restore", { all: true }]],
+      effects: [{ adds }],
+      findingsBefore: ["quarantine-reviewed"],
+      ended: async (reopened) => expect((await reopened.review().list()).changes).toEqual([]),
+    };
   },
 
   server: (world) => turn(world),

@@ -16,7 +16,7 @@ import { RULE_OPERATIONS } from "./kills-rules.js";
 import { askCommand, beforeTool, startServer } from "./server.js";
 
 const ALL = { ...OPERATIONS, ...RULE_OPERATIONS };
-/** Rounds take these lists in turn. They are equally long. */
+/** Rounds take these lists in turn. */
 const LISTS = [OPERATIONS, RULE_OPERATIONS].map(Object.keys);
 const PASS = LISTS[0].length;
 /** What `command.js` passes on from its flags. */
@@ -186,9 +186,9 @@ test.for(only ? [only] : sizes.map((_, index) => index + 1))(
     const world = await createWorld(round);
     const names = LISTS[(round - 1) % LISTS.length];
     for (let kill = 0; kill < sizes[round - 1]; kill++) {
-      const operation = names[kill % PASS];
+      const operation = names[kill % names.length];
       // The server makes no commit, and its children's recovery is that of a capture or a write.
-      const killsRecovery = Math.floor(kill / PASS) % 3 === 2 && !isServed(operation);
+      const killsRecovery = Math.floor(kill / names.length) % 3 === 2 && !isServed(operation);
       await land(world, round, (round - 1) * KILLS_PER_ROUND + kill + 1, operation, killsRecovery);
     }
   },

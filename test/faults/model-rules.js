@@ -49,6 +49,13 @@ export class RulesModel {
     return { memory: twin ?? rule, outcome: "moved" };
   }
 
+  /** All of them, or none. */
+  forgetAll(rules) {
+    if (rules.some((rule) => now(rule).forgotten)) return { code: "CONFLICT" };
+    for (const rule of rules) this.storeOf(rule).forget(rule);
+    return {};
+  }
+
   pin(rules) {
     if (!rules.every(isServed)) return { code: "CONFLICT" };
     for (const rule of rules) this.pinned.add(rule);

@@ -50,6 +50,8 @@ const steps = fc.array(
     step(6, "move", { place, target }),
     step(2, "forget", { target }),
     step(4, "undo", { target }),
+    step(1, "forgetAll", { targets }),
+    step(2, "takeBack", { targets }),
     step(3, "pin", { targets }),
     step(1, "unpin", { targets }),
     step(1, "purge", { target }),
@@ -84,6 +86,12 @@ const CHANGES = {
   move: (model, store, rule, { place }) => [model.move(rule, place), store.move(rule.id, { to: place })],
   forget: (model, store, rule) => [model.storeOf(rule).forget(rule), store.forget(rule.id)],
   undo: (model, store, rule) => [model.storeOf(rule).undo(rule), store.undo(rule.id)],
+  forgetAll: (model, store, rules) => [model.forgetAll(rules), store.forgetAll(idsOf(rules))],
+  // A batch that is taken back at once must leave no difference, not even to a later undo.
+  takeBack: (_, store, rules) => [
+    rules.some((rule) => now(rule).forgotten) ? { code: "CONFLICT" } : {},
+    store.forgetAll(idsOf(rules)).then(([{ batch }]) => store.undoBatch(batch)),
+  ],
   pin: (model, store, rules) => [model.pin(rules), store.pin(idsOf(rules))],
   unpin: (model, store, rules) => [model.unpin(rules), store.unpin(idsOf(rules))],
   purge: (model, store, rule) => [model.purge(rule), store.purge(rule.id, { reason: "Asked for." })],

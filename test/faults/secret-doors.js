@@ -52,6 +52,7 @@ export const DOORS = {
     const { id } = box.json(["remember", `Note ${text}`, ...fields]);
     box.run(["remember", "Anchored.", "--anchor", `README.md#${text}`]);
     box.run(["recall", text]);
+    box.run(["why", text]);
     box.run(["forget", id, "--reason", text]);
   },
 
@@ -117,7 +118,8 @@ export const DOORS = {
     session.write(asked, "Done.", [ran(`curl -u '${text}' localhost`)]);
     // A guard's rehearsal reads that log.
     expect(box.json(["edit", id, "--guard-command", "curl -u"]).rehearsal).toMatchObject({ stopped: 1 });
-    box.run(["status"]);
+    for (const args of [["status"], ["briefing"], ["why", id], ["why", fact], ["why", asked]])
+      expect(box.json(args), args[0]).toMatchObject({ ok: true });
     return [session.path];
   },
 
