@@ -79,7 +79,7 @@ test.for(byWeight(SERVERS.slice(0, 1), SERVERS))(
         expect(JSON.stringify(await server.request(requestOf(box, deploys())))).toContain(id);
         expect(logOf(box)).not.toContain(BUG);
       },
-      byWeight(0.1, 0.3),
+      byWeight(0.1, 1),
     );
     await server.end();
     expect(box.json(["verify"]).ok).toBe(true);
