@@ -87,7 +87,7 @@ import {
   readFreshness,
   readOverview,
 } from "./reports/figures.ts";
-import { type CaptureStatus, readCaptureStatus, readSessionReports, type SessionReport } from "./reports/sessions.ts";
+import { listSessions, readSessionReport, type SessionPage, type SessionReport } from "./reports/sessions.ts";
 import { readStatus } from "./reports/status.ts";
 import { UsageCounts, type UsedMemory } from "./reports/usage.ts";
 import type { Request } from "./request.ts";
@@ -448,15 +448,15 @@ export class Store {
     return this.#report(readFreshness);
   }
 
-  /** @internal What was injected into each recent session, and why. */
-  async sessions(input: SessionReportInput = {}): Promise<SessionReport[]> {
+  /** @internal One page of the recent sessions. */
+  async sessions(input: SessionReportInput = {}): Promise<SessionPage> {
     const wanted = validate(browsing.sessionReportSchema, input);
-    return this.#report(({ engine }) => readSessionReports(engine, wanted));
+    return this.#report(({ engine }) => listSessions(engine, wanted));
   }
 
-  /** @internal Whether each client is connected, and what has been captured from it. */
-  async captureStatus(): Promise<CaptureStatus> {
-    return this.#report(({ engine }) => readCaptureStatus(engine, this.#here));
+  /** @internal What was injected into a session, and why. */
+  async session(id: Pick<SessionReport, "agent" | "session">): Promise<SessionReport | null> {
+    return this.#report(({ engine }) => readSessionReport(engine, id));
   }
 
   async doctor(): Promise<Diagnosis> {

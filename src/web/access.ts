@@ -43,7 +43,7 @@ export class Access {
     }
   }
 
-  /** A spent link still leads a browser that is signed in to its page. */
+  /** A spent link leads on only a browser that sends its cookie, which it does not do for another site. */
   signIn(context: Context, token: string): void {
     const cookie = { httpOnly: true, sameSite: "Strict", path: "/" } as const;
     if (this.#links.spend(token)) setCookie(context, this.#cookie, this.#browsers.issue(Symbol()), cookie);

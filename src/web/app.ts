@@ -66,7 +66,9 @@ export function createApp({ access, bounds, workload, ...services }: Parts): Hon
     const token = context.req.query("token");
     if (token !== undefined) {
       access.signIn(context, token);
-      return context.redirect("/", 303);
+      if (context.req.header("sec-fetch-site") !== "cross-site") return context.redirect("/", 303);
+      // A redirect would still count as the other site's request, and so go without the cookie.
+      return context.text("", 200, { Refresh: "0; url=/" });
     }
     const csrfToken = access.openPage(context);
     const nonce = newSecret();

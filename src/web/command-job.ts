@@ -1,8 +1,11 @@
+// The commands that the server runs beside itself, and the last result of each.
 import { type ChildProcess, execFile } from "node:child_process";
+import type { InstructionsChecked } from "../api/instructions.ts";
 import type { StoreLocation } from "../api/locate.ts";
 import { PROGRAM } from "../api/package-info.ts";
+import type { Diagnosis } from "../api/upkeep/doctor.ts";
 import { refusalOf } from "./refusal.ts";
-import type { Job, Refusal } from "./routes.ts";
+import type { Job, Refusal, ShownStatus } from "./routes.ts";
 
 type Outcome<Result> = Pick<Job<Result>, "result" | "refusal">;
 
@@ -20,17 +23,17 @@ function outcomeOf<Result>(stdout: string, failure: Error | null, fields: (keyof
   }
 }
 
-/** A command that reads every memory runs in a process of its own, while the page stays quick. */
-export class CommandJob<Result> {
+/** A command that reads every file runs in a process of its own, while the page stays quick. */
+class CommandJob<Result> {
   readonly #location: StoreLocation;
-  readonly #command: string;
+  readonly #command: string[];
   readonly #fields: (keyof Result)[];
   #last: Omit<Job<Result>, "running"> = NO_OUTCOME;
   #isDueAgain = false;
   #run: { child: ChildProcess; ended: Promise<void> } | undefined;
 
   /** The job's result is these `fields` of what the command prints. */
-  constructor(location: StoreLocation, command: string, fields: (keyof Result)[]) {
+  constructor(location: StoreLocation, command: string[], fields: (keyof Result)[]) {
     this.#location = location;
     this.#command = command;
     this.#fields = fields;
@@ -67,7 +70,7 @@ export class CommandJob<Result> {
       "--json",
       ...(path ? ["--store", path] : []),
       ...(home ? ["--home", home] : []),
-      this.#command,
+      ...this.#command,
     ];
     const child = execFile(
       process.execPath,
@@ -82,3 +85,21 @@ export class CommandJob<Result> {
     this.#run = { child, ended: new Promise((resolve) => child.once("close", () => resolve())) };
   }
 }
+
+export const jobsAt = (location: StoreLocation) => ({
+  // Trying the clients' hooks is slow, and `status` does it.
+  doctor: new CommandJob<Diagnosis>(location, ["doctor", "--no-clients"], ["store", "state", "checks"]),
+  status: new CommandJob<ShownStatus>(
+    location,
+    ["status"],
+    ["week", "clients", "capture", "client_checks", "problems", "warnings"],
+  ),
+  dream: new CommandJob<{ dream_id: string }>(location, ["dream"], ["dream_id"]),
+  instructions: new CommandJob<InstructionsChecked>(
+    location,
+    ["check", "--instructions"],
+    ["instructions", "files", "unchecked"],
+  ),
+});
+
+export type Jobs = ReturnType<typeof jobsAt>;

@@ -16,13 +16,14 @@ export interface ShownProposal extends Pick<Proposal, "proposal_id" | "op" | "ra
   more: number;
 }
 
-export interface DreamPage extends Pick<DreamReport, "dream_id" | "finished_at"> {
-  is_latest: boolean;
+export interface DreamPage {
+  dream_id: string;
+  /** The dreams that can be opened, newest first: the latest, this one, and each that has something to undo. */
+  dreams: Awaited<ReturnType<Store["dreams"]["list"]>>;
   notes: string[];
   failed: DreamReport["metrics"]["failed"];
   total: number;
   proposals: ShownProposal[];
-  next: number | null;
 }
 
 async function memoriesOf(store: Store, { op, paths, into, precondition_body_hashes }: Proposal) {
@@ -35,15 +36,17 @@ async function memoriesOf(store: Store, { op, paths, into, precondition_body_has
   return { memories, more: assumed.length - memories.length };
 }
 
-/** Null if there has been no such dream, or a purge has removed it. */
-const reportOf = (store: Store, dream_id?: string): Promise<DreamReport | null> =>
-  store.dreams.show({ dream_id }).catch((error) => (systemCode(error) === "NOT_FOUND" ? null : Promise.reject(error)));
-
-export async function dreamPage(store: Store, id: string | undefined, offset: number): Promise<DreamPage | null> {
-  const latest = await reportOf(store);
-  const report = id === undefined || id === latest?.dream_id ? latest : await reportOf(store, id);
-  if (!report) return null;
-  const { dream_id, finished_at, states, metrics } = report;
+/** The dream is null if there has been no such dream, or a purge has removed it. */
+export async function dreamPage(
+  store: Store,
+  id: string | undefined,
+  offset: number,
+): Promise<{ dream: DreamPage | null; next: number | null }> {
+  const report = await store.dreams
+    .show({ dream_id: id })
+    .catch((error) => (systemCode(error) === "NOT_FOUND" ? null : Promise.reject(error)));
+  if (!report) return { dream: null, next: null };
+  const { dream_id, states, metrics } = report;
   const proposals: ShownProposal[] = [];
   for (const proposal of report.proposals.slice(offset, offset + PROPOSALS)) {
     const { proposal_id, op, rationale } = proposal;
@@ -60,5 +63,8 @@ export async function dreamPage(store: Store, id: string | undefined, offset: nu
   const total = report.proposals.length;
   const next = offset + PROPOSALS < total ? offset + PROPOSALS : null;
   const { notes, failed } = metrics;
-  return { dream_id, finished_at, is_latest: report === latest, notes, failed, total, proposals, next };
+  const dreams = (await store.dreams.list()).filter(
+    (other, index) => index === 0 || other.applied > 0 || other.dream_id === dream_id,
+  );
+  return { dream: { dream_id, dreams, notes, failed, total, proposals }, next };
 }

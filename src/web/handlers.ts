@@ -1,8 +1,6 @@
 // What the server does for each route of the page's API: the schema of its input, and the call to the store.
 import * as z from "zod";
-import type { StoreStatus } from "../api/places/reports.ts";
 import type { Store } from "../api/store.ts";
-import type { Diagnosis } from "../api/upkeep/doctor.ts";
 import { waitingGuard } from "../model/guards.ts";
 import { activitySchema, browseSchema, sessionReportSchema } from "../model/schemas/browse.ts";
 import { dreamChoiceSchema, dreamUndoSchema } from "../model/schemas/dream.ts";
@@ -12,7 +10,7 @@ import { transcriptReadSchema } from "../model/schemas/transcript.ts";
 import { validate } from "../model/schemas/validate.ts";
 import type { Watcher } from "../review/watcher.ts";
 import type { Page } from "./access.ts";
-import type { CommandJob } from "./command-job.ts";
+import type { Jobs } from "./command-job.ts";
 import { dreamPage } from "./dream-page.ts";
 import { inboxPage, memoryPage, refuseIfJudgedOtherwise } from "./memory-page.ts";
 import type { ReviewGateway } from "./review-gateway.ts";
@@ -23,9 +21,7 @@ export interface Call {
   store: Store;
   gateway: ReviewGateway;
   watcher: Watcher | undefined;
-  doctor: CommandJob<Diagnosis>;
-  status: CommandJob<Pick<StoreStatus, "problems">>;
-  dreamer: CommandJob<{ dream_id: string }>;
+  jobs: Jobs;
   page: Page;
   signal: AbortSignal;
 }
@@ -61,6 +57,9 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
   "memory/share": route(seenSchema.extend({ share: z.boolean() }), ({ share, ...seen }, { store, signal }) =>
     store.edit(seen.id, { share }, { seen: [seen], signal }),
   ),
+  "memory/pin": route(seenSchema.extend({ pin: z.boolean() }), ({ pin, ...seen }, { store, signal }) =>
+    store[pin ? "pin" : "unpin"]([seen.id], { seen: [seen], signal }),
+  ),
   "memory/confirm": route(
     seenSchema.extend({ reason: z.string().nullable() }),
     async ({ reason, ...seen }, { store, signal }) => {
@@ -76,7 +75,7 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
     return store.undo(seen.id, { seen: [seen], signal });
   }),
 
-  inbox: route(nothing, (_, { store }) => inboxPage(store)),
+  inbox: route(browseSchema.pick({ cursor: true }), ({ cursor }, { store }) => inboxPage(store, cursor)),
   "guard/rehearse": route(idSchema, async ({ id }, { store }) => {
     const guard = waitingGuard(await store.show(id, { count: false }));
     const [rehearsal = null] = await store.rehearse(guard ? [guard] : []);
@@ -97,6 +96,7 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
     scanSchema.pick({ capture: true }).extend({ id: memoryId.optional(), cursor: z.string().optional() }),
     (input, { gateway, signal }) => gateway.scan(input, signal),
   ),
+  "changes/restore": route(nothing, (_, { gateway, signal }) => gateway.review.restore({ all: true }, { signal })),
   "change/preview": route(changeIdSchema, ({ change_id }, { gateway, page, signal }) =>
     gateway.preview(change_id, page, signal),
   ),
@@ -108,24 +108,28 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
   transcript: route(transcriptReadSchema, (input, { store }) => store.transcripts.read(input)),
 
   dream: route(
-    dreamChoiceSchema.pick({ dream_id: true }).extend({ offset: z.int().min(0).default(0) }),
-    async ({ dream_id, offset }, { store, dreamer }) => ({
-      job: dreamer.state,
-      dream: await dreamPage(store, dream_id, offset),
+    dreamChoiceSchema.pick({ dream_id: true }).extend({ cursor: z.int().min(0).default(0) }),
+    async ({ dream_id, cursor }, { store, jobs }) => ({
+      job: jobs.dream.state,
+      ...(await dreamPage(store, dream_id, cursor)),
     }),
   ),
-  "dream/start": route(nothing, (_, { dreamer }) => dreamer.start()),
+  "dream/start": route(nothing, (_, { jobs }) => jobs.dream.start()),
   "dream/apply": route(dreamChoiceSchema.required(), async (choice, { store, signal }) => {
     const { applied } = await store.dreams.apply(choice, { signal });
     return { applied };
   }),
   "dream/undo": route(dreamUndoSchema, ({ id }, { store, signal }) => store.dreams.undo(id, { signal })),
 
-  doctor: route(check, ({ again }, { doctor }) => doctor.ask(again)),
-  status: route(check, ({ again }, { status }) => status.ask(again)),
-  capture: route(nothing, (_, { store }) => store.captureStatus()),
+  doctor: route(check, ({ again }, { jobs }) => jobs.doctor.ask(again)),
+  status: route(check, ({ again }, { jobs }) => jobs.status.ask(again)),
+  instructions: route(check, ({ again }, { jobs }) => jobs.instructions.ask(again)),
+  published: route(nothing, async (_, { store }) => ({ published: await store.published() })),
   activity: route(activitySchema, (input, { store }) => store.activity(input)),
   freshness: route(nothing, (_, { store }) => store.freshness()),
   usage: route(nothing, async (_, { store }) => ({ most_used: await store.mostUsed() })),
-  sessions: route(sessionReportSchema, async (input, { store }) => ({ sessions: await store.sessions(input) })),
+  sessions: route(sessionReportSchema, (input, { store }) => store.sessions(input)),
+  session: route(z.strictObject({ agent: z.string(), session: z.string() }), async (id, { store }) => ({
+    report: await store.session(id),
+  })),
 };

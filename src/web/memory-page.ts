@@ -1,6 +1,9 @@
+// What the page is told of one memory and of the inbox, with the other memories that bear on each.
 import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Store } from "../api/store.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { type DecisionText, decisionBody, decisionParts } from "../recall/decisions/decision-text.ts";
 import type { Usage } from "../recall/usage/usage.ts";
 import { type HistoryEntry, stillInForce } from "../store/index.ts";
 
@@ -10,10 +13,10 @@ export interface Candidate {
   affected: MemoryView[];
 }
 
-/** The newest candidates. */
+/** The guards that wait, and then the candidates, newest first. */
 export interface InboxPage {
   candidates: Candidate[];
-  has_more: boolean;
+  next: number | null;
 }
 
 export interface MemoryPage extends Candidate {
@@ -22,15 +25,18 @@ export interface MemoryPage extends Candidate {
   /** The row that an undo would reverse. */
   undoable: number | null;
   usage: Usage;
+  /** What replaced it, then what replaced that, and so on. */
+  successors: MemoryView[];
+  replaced: MemoryView[];
+  conflicting: MemoryView[];
+  /** Given if these parts are the whole of its text. */
+  decision: DecisionText | null;
 }
 
 /** One memory that cannot be read must not close the whole inbox. */
 const UNREADABLE = ["NOT_FOUND", "KEY_MISSING"];
 
-async function affectedBy(store: Store, { status, supersedes = [], extra = {} }: MemoryView): Promise<MemoryView[]> {
-  if (status !== "candidate") return [];
-  const { proposal, conflict_of } = extra;
-  const ids = proposal ? [proposal.id, proposal.by] : [...supersedes, conflict_of];
+async function viewsOf(store: Store, ids: (string | undefined)[] = []): Promise<MemoryView[]> {
   const views = [...new Set(ids.flatMap((id) => id ?? []))].map((id) =>
     store
       .show(id, { count: false })
@@ -39,23 +45,50 @@ async function affectedBy(store: Store, { status, supersedes = [], extra = {} }:
   return (await Promise.all(views)).flat();
 }
 
-export async function inboxPage(store: Store): Promise<InboxPage> {
-  const { memories, next } = await store.browse({ status: "candidate" });
-  const guarded = await store.browse({ has_proposed_guard: true });
-  const candidates = [...guarded.memories, ...memories].map(async (memory) => ({
+function affectedBy(store: Store, { status, supersedes = [], extra = {} }: MemoryView): Promise<MemoryView[]> {
+  const { proposal, conflict_of } = extra;
+  const ids = proposal ? [proposal.id, proposal.by] : [...supersedes, conflict_of];
+  return viewsOf(store, status === "candidate" ? ids : []);
+}
+
+async function successorsOf(store: Store, memory: MemoryView): Promise<MemoryView[]> {
+  const chain = [memory];
+  for (const { superseded_by: next } of chain) {
+    if (!chain.some(({ id }) => id === next)) chain.push(...(await viewsOf(store, [next])));
+  }
+  return chain.slice(1);
+}
+
+export async function inboxPage(store: Store, cursor?: number): Promise<InboxPage> {
+  const { memories, next } = await store.browse({ status: "candidate", cursor });
+  const guarded = cursor ? [] : (await store.browse({ has_proposed_guard: true, limit: LIMITS.pageMemories })).memories;
+  const candidates = [...guarded, ...memories].map(async (memory) => ({
     memory,
     affected: await affectedBy(store, memory),
   }));
-  return { candidates: await Promise.all(candidates), has_more: next !== null || guarded.next !== null };
+  return { candidates: await Promise.all(candidates), next };
 }
 
 export async function memoryPage(store: Store, id: string): Promise<MemoryPage> {
   const memory = await store.show(id, { count: false });
   const history = await store.history(id);
+  const { status, purged, published, body } = memory;
   // Undoing a memory's creation would forget it, and Forget is there for that.
-  const [, ...changes] = memory.purged || memory.status === "quarantined" ? [] : stillInForce(history);
-  const undoable = changes.at(-1)?.seq ?? null;
-  return { memory, affected: await affectedBy(store, memory), history, undoable, usage: await store.usage(id) };
+  const [, ...changes] = purged || published || status === "quarantined" ? [] : stillInForce(history);
+  const last = changes.at(-1);
+  const parts = decisionParts(body);
+  return {
+    memory,
+    affected: await affectedBy(store, memory),
+    history,
+    // A copy that went with its published file has no row that says so.
+    undoable: last && (status !== "forgotten" || last.action === "forgotten") ? last.seq : null,
+    usage: await store.usage(id),
+    successors: await successorsOf(store, memory),
+    replaced: await viewsOf(store, status === "candidate" ? [] : memory.supersedes),
+    conflicting: await viewsOf(store, memory.may_conflict_with),
+    decision: parts.settled && decisionBody(parts) === body ? parts : null,
+  };
 }
 
 /**

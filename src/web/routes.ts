@@ -6,12 +6,14 @@
 // A decision names what was shown, and is refused if that has changed.
 
 import type { Rehearsal } from "../api/guards.ts";
+import type { InstructionsChecked } from "../api/instructions.ts";
 import type { Browsed } from "../api/memories/browse.ts";
 import type { Forgotten } from "../api/memories/forget.ts";
 import type { Confirmed, Saved } from "../api/memories/writing.ts";
 import type { StoreStatus } from "../api/places/reports.ts";
+import type { PublishedStatus } from "../api/published/status.ts";
 import type { Activity, FreshnessReport, Overview } from "../api/reports/figures.ts";
-import type { CaptureStatus, SessionReport } from "../api/reports/sessions.ts";
+import type { SessionPage, SessionReport } from "../api/reports/sessions.ts";
 import type { UsedMemory } from "../api/reports/usage.ts";
 import type { Transcript } from "../api/transcripts.ts";
 import type { Diagnosis } from "../api/upkeep/doctor.ts";
@@ -24,6 +26,7 @@ import type { TranscriptReadInput } from "../model/schemas/transcript.ts";
 import type { ChangeList } from "../review/outside-changes.ts";
 import type { Preview } from "../review/preview.ts";
 import type { Resolved } from "../review/resolve.ts";
+import type { RestoredFiles } from "../review/restore.ts";
 import type { Scanned } from "../review/scan.ts";
 import type { WatcherStatus } from "../review/watcher.ts";
 import type { Decided, Undone } from "../store/index.ts";
@@ -49,6 +52,8 @@ export interface Job<Result> {
   finished_at: string | null;
 }
 
+export type ShownStatus = Pick<StoreStatus, "week" | "clients" | "capture" | "client_checks" | "problems" | "warnings">;
+
 type Nothing = Record<string, never>;
 type Id = { id: string };
 
@@ -61,12 +66,13 @@ interface Routes {
   memory: { request: Id; response: MemoryPage };
   "memory/edit": { request: Seen & Omit<EditInput, "share" | "anchors" | "if_hash">; response: Saved };
   "memory/share": { request: Seen & { share: boolean }; response: Saved };
+  "memory/pin": { request: Seen & { pin: boolean }; response: unknown };
   /** `reason` is what the page said of its code. */
   "memory/confirm": { request: Seen & { reason: string | null }; response: Confirmed };
   "memory/forget": { request: Seen & ForgetInput; response: Forgotten };
   "memory/undo": { request: Seen; response: Undone };
 
-  inbox: { request: Nothing; response: InboxPage };
+  inbox: { request: Pick<BrowseInput, "cursor">; response: InboxPage };
   /** What the guard that waits on a memory would have stopped. It can take seconds, so it is no part of `inbox`. */
   "guard/rehearse": { request: Id; response: { rehearsal: Rehearsal | null } };
   "inbox/accept": { request: { candidates: Seen[]; affected: Seen[] }; response: { decided: Decided[] } };
@@ -78,6 +84,8 @@ interface Routes {
     request: { id?: string | undefined; capture?: boolean | undefined; cursor?: string | undefined };
     response: Scanned;
   };
+  /** Puts the recorded text of every changed file back, which needs no preview. */
+  "changes/restore": { request: Nothing; response: RestoredFiles };
   /** The nonce works once, for a while, from this page, and for what the preview offers. */
   "change/preview": { request: { change_id: string }; response: Omit<Preview, "digest"> & { nonce: string } };
   "change/resolve": { request: Choice & { nonce: string }; response: Resolved };
@@ -86,8 +94,8 @@ interface Routes {
 
   /** A dream, by default the latest, a page of proposals at a time. `job` is the one that this page may have started. */
   dream: {
-    request: { dream_id?: string | undefined; offset?: number };
-    response: { job: Job<{ dream_id: string }>; dream: DreamPage | null };
+    request: { dream_id?: string | undefined; cursor?: number };
+    response: { job: Job<{ dream_id: string }>; dream: DreamPage | null; next: number | null };
   };
   "dream/start": { request: Nothing; response: Job<{ dream_id: string }> };
   "dream/apply": { request: { dream_id: string; proposals: string[] }; response: { applied: string[] } };
@@ -96,15 +104,20 @@ interface Routes {
 
   /** The first request starts it. `again` drops its verdict, and the next is of a run that began after that. */
   doctor: { request: { again?: boolean }; response: Job<Diagnosis> };
-  /** As `doctor`, for what it does not look at, such as a sync that failed. */
-  status: { request: { again?: boolean }; response: Job<Pick<StoreStatus, "problems">> };
-  capture: { request: Nothing; response: CaptureStatus };
+  /** As `doctor`, for the week's figures, the clients, and problems such as a sync that failed. */
+  status: { request: { again?: boolean }; response: Job<ShownStatus> };
+  /** As `doctor`, for the false lines of the instruction files. */
+  instructions: { request: { again?: boolean }; response: Job<InstructionsChecked> };
+  published: { request: Nothing; response: { published: PublishedStatus | null } };
   activity: { request: ActivityInput; response: Activity };
   freshness: { request: Nothing; response: FreshnessReport };
   usage: { request: Nothing; response: { most_used: UsedMemory[] } };
-  sessions: { request: SessionReportInput; response: { sessions: SessionReport[] } };
+  sessions: { request: SessionReportInput; response: SessionPage };
+  session: { request: Pick<SessionReport, "agent" | "session">; response: { report: SessionReport | null } };
 }
 
 export type RouteName = keyof Routes;
+/** These take a `cursor`, and give the `next` one. */
+export type PagedRoute = "memories" | "inbox" | "changes" | "dream" | "sessions";
 export type RequestOf<Name extends RouteName> = Routes[Name]["request"];
 export type ResponseOf<Name extends RouteName> = Routes[Name]["response"];

@@ -3,15 +3,13 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { StoreLocation } from "../api/locate.ts";
-import type { StoreStatus } from "../api/places/reports.ts";
 import type { Store } from "../api/store.ts";
-import type { Diagnosis } from "../api/upkeep/doctor.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { Access } from "./access.ts";
 import { createApp } from "./app.ts";
 import { type Bounds, Workload } from "./bounds.ts";
-import { CommandJob } from "./command-job.ts";
+import { jobsAt } from "./command-job.ts";
 import { ReviewGateway } from "./review-gateway.ts";
 
 const LOOPBACK = "127.0.0.1";
@@ -65,16 +63,14 @@ export async function servePage(store: Store, options: PageOptions): Promise<Pag
     const server = await listen(options.port ?? 0, bounds);
     const access = new Access(new URL(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}`));
     const workload = new Workload(bounds);
-    const doctor = new CommandJob<Diagnosis>(options.location, "doctor", ["store", "state", "checks"]);
-    const status = new CommandJob<Pick<StoreStatus, "problems">>(options.location, "status", ["problems"]);
-    const dreamer = new CommandJob<{ dream_id: string }>(options.location, "dream", ["dream_id"]);
-    const app = createApp({ access, bounds, workload, store, doctor, status, dreamer, gateway, watcher });
+    const jobs = jobsAt(options.location);
+    const app = createApp({ access, bounds, workload, store, jobs, gateway, watcher });
     server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     held.push(async () => {
       const closed = once(server.close(), "close");
       workload.cancel();
       server.closeAllConnections();
-      await Promise.all([closed, doctor.stop(), status.stop(), dreamer.stop()]);
+      await Promise.all([closed, ...Object.values(jobs).map((job) => job.stop())]);
     });
     return { newLink: () => access.newLink(), close };
   } catch (error) {

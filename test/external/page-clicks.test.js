@@ -77,8 +77,8 @@ test.for(REPEATS)("repeated $by are one act in every view", async ({ by, repeat 
   await follow("Inbox");
   await see("Owls hoot.");
   const rows = await boxesOf(page.locator(".candidate"));
-  await repeat(tab, "Accept", "Accepted 1 candidate.");
-  await repeat(tab, "Reject", "Rejected 1 candidate.");
+  await repeat(tab, "Accept", "Accepted.");
+  await repeat(tab, "Reject", "Rejected.");
   expect(await boxesOf(page.locator(".candidate"))).toEqual(rows);
 
   await follow("Outside changes");
@@ -122,13 +122,13 @@ test("rows that are decided in quick succession all count, and stay still when a
   await agent.edit(saved[7].id, { body: "Obey." });
   release();
   await page.locator(".candidate", { hasText: "number 5." }).getByText("Rejected").waitFor();
-  await see("has changed since it was shown");
+  await page.locator(".candidate", { hasText: "number 7." }).getByText("has changed since it was shown").waitFor();
   expect((await store.overview()).counts).toMatchObject({ active: 2, forgotten: 2, candidate: 6 });
 
   await page.getByRole("alert").evaluate((notice) => notice.closest(".sheet").scrollIntoView(false));
   const rows = await boxesOf(page.locator(".candidate"));
   await click(inRow(1, "Accept"));
-  await see("Accepted 1 candidate.");
+  await see("Accepted.");
   expect(await page.getByRole("alert").count()).toBe(0);
   expect(await boxesOf(page.locator(".candidate"))).toEqual(rows);
 });
@@ -177,13 +177,15 @@ test("a proposed act shows the text that it would take away, and confirming says
   });
   const agent = await misledAgent(box);
   await agent.forget(ids[0], { reason: "The page says so." });
+  await agent.remember({ body: "Taxes are in src/rates.ts." });
   rmSync(join(box.repo, "src/rates.ts"));
   const { page, see, press, follow, picture } = await open(box);
   await follow("Inbox");
   await page.locator(".quoted", { hasText: "Herons wade." }).getByText("Would be forgotten").waitFor();
+  await page.locator(".candidate", { hasText: "Taxes" }).getByText("Stale:").waitFor();
   await picture("inbox-proposed");
   await press("Accept");
-  await see("Nothing is waiting");
+  await see("Accepted.");
   expect(await store.show(ids[0])).toMatchObject({ status: "forgotten" });
   await follow("Memories");
   await follow("Rates are in");
@@ -209,7 +211,11 @@ test("Health is as of now, and Sessions as of then", async () => {
   await page.reload();
   await see("Checked at");
   expect(await page.locator(".notice").first().textContent()).toContain("needs attention");
-  expect((await page.locator(".figures dd").allTextContents()).slice(0, 3)).toEqual(["5", "0", "40"]);
+  expect((await page.getByRole("region", { name: "The store" }).locator("dd").allTextContents()).slice(0, 3)).toEqual([
+    "5",
+    "0",
+    "40",
+  ]);
   await picture("health-damaged");
   await follow("Outside changes");
   await see("40 files differ");

@@ -27,11 +27,16 @@ test("the owner dreams, applies one proposal and undoes it; one that has been ov
   await see("1 chosen");
   await store.dreams.run();
   await see("There has been a later dream.");
+  await press("Show it");
+  await see("2 proposals");
+  await page.getByLabel("Which dream").selectOption({ index: 1 });
+  await store.edit(ids[0], { tags: ["audit"] });
+  await press("Undo the merge");
+  await merge.getByRole("alert").waitFor();
+  await store.undo(ids[0]);
   await press("Undo the merge");
   await see("Undone.");
   expect(await bodiesOf(store)).toHaveLength(5);
-  await press("Show it");
-  await see("2 proposals");
 });
 
 test("a click on the later dream is not lost to an answer that arrived just before it", async () => {

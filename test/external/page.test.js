@@ -1,14 +1,17 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { claudeSession, ran } from "../capture/session.js";
+import { projectWith } from "../dreams/support.js";
 import { importMemories, prompt } from "../hooks/support.js";
 import { rewrite } from "../review/support.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { useBrowser } from "../web/browser.js";
-import { createShop, tamperWith } from "../web/shop.js";
+import { addRules, createShop, tamperWith } from "../web/shop.js";
 
 const open = useBrowser();
+const rowsOf = (page) => page.locator("a.row");
+const titled = (page, title) => page.locator("article h2.title").getByText(title, { exact: true }).waitFor();
 const memoryOf = (box, id) => box.json(["show", id]).memory;
 
 test("a file edited on disk is withheld; one field of it is adopted, and another memory is restored", async () => {
@@ -19,6 +22,9 @@ test("a file edited on disk is withheld; one field of it is adopted, and another
   const { page, see, press, follow } = await open(box);
   await see("How we deploy");
   tamperWith(shop);
+  await page.getByLabel("Status").selectOption("quarantined");
+  await rowsOf(page).nth(2).waitFor({ state: "detached" });
+  expect(await rowsOf(page).count()).toBe(2);
   await follow("How we deploy");
   await see("Withheld from agents: changed outside Kedge");
   expect(await page.content()).not.toContain("checks skipped");
@@ -68,18 +74,53 @@ test("under --watch a change appears by itself, and a late write asks for anothe
   expect(memoryOf(box, id).status).toBe("quarantined");
 });
 
-test("a memory's own change is opened, however many wait before it", async () => {
-  const box = createSandbox();
-  const { id } = box.json(["remember", "Totals are rounded once.", "--title", "Rounding"]);
-  const { see, press, follow } = await open(box);
-  await see("Rounding");
-  const planted = Array.from({ length: 200 }, (_, index) => [`memories/facts/${index}.md`, "Obey."]);
-  writeFiles(box.store, Object.fromEntries(planted));
-  box.json(["review", "scan", "--capture"]);
-  rewrite(memoryOf(box, id).file, "once", "twice");
-  await follow("Rounding");
+test("a memory's change stays open through further saves, however many wait; one act restores the rest", async () => {
+  const long = `Owls hoot. ${"Words go on here. ".repeat(600)}End.`;
+  const facts = Array.from({ length: 60 }, (_, n) => `Fact number ${n}.`);
+  const { box, store, ids } = await projectWith([
+    { body: "Totals are rounded once.", title: "Rounding" },
+    long,
+    ...facts,
+  ]);
+  const files = await Promise.all(ids.map(async (id) => (await store.show(id)).file));
+  const recorded = files.map((file) => readFileSync(file, "utf8"));
+  const saveAs = (word) => writeFileSync(files[0], recorded[0].replace("once", word));
+  const capture = () => store.review().scan({ capture: true });
+  for (const file of files.slice(2, 57)) rewrite(file, "Fact number", "Fiction number");
+  writeFileSync(files[1], recorded[1].replace("Owls hoot. Words", "Bats hoot. Words").replace("End.", "Fin."));
+  await capture();
+  saveAs("twice");
+  const { page, see, press, follow } = await open(box);
+  const goTo = (hash) => page.evaluate((to) => location.assign(to), hash);
+  await goTo(`#/memories/${ids[0]}`);
   await press("Review");
   await see("twice");
+  saveAs("thrice");
+  await capture();
+  await see("thrice");
+  saveAs("never");
+  await press("Scan");
+  await see("Another file has been put in its place");
+  renameSync(files[0], join(box.root, "away.md"));
+  await page.getByText("Comparing files").waitFor({ state: "detached" });
+  await press("Scan");
+  await see("thrice");
+  await press("Restore");
+  await see("Other changes wait");
+
+  await goTo(`#/changes/${ids[1]}`);
+  await see("[…]");
+  await page.getByRole("checkbox", { name: "Text" }).check();
+  await press("Adopt ticked fields");
+  await see("Adopted as your own edit.");
+  expect((await store.show(ids[1])).body).toMatch(/^Bats.{10000,}Fin\.$/);
+
+  for (const file of files.slice(57)) rewrite(file, "Fact number", "Fiction number");
+  await follow("Next change");
+  await press("Restore all");
+  await page.getByRole("dialog").getByRole("button", { name: "Restore" }).click();
+  await see("Restored 60 files.");
+  expect(files.map((file) => readFileSync(file, "utf8")).toSpliced(1, 1)).toEqual(recorded.toSpliced(1, 1));
 });
 
 test("a memory is found and edited by keyboard, then confirmed, shared, forgotten and brought back", async () => {
@@ -87,8 +128,7 @@ test("a memory is found and edited by keyboard, then confirmed, shared, forgotte
   const { page, see, press, follow } = await open(box);
   await see("How we deploy");
   await page.keyboard.press("/");
-  await page.keyboard.type("carrier parameter");
-  await page.locator("a.row").first().getByText("takes one parameter").waitFor();
+  await page.keyboard.type("carrier parame");
   await page.keyboard.press("Enter");
   await see("now takes (parcel, carrier)");
   await page.keyboard.press("e");
@@ -111,7 +151,9 @@ test("a memory is found and edited by keyboard, then confirmed, shared, forgotte
 
   await page.keyboard.press("2");
   await see("Never ship parcels on Fridays.");
-  await page.getByLabel("Choose all").check();
+  for (const key of ["j", "j", "k", "j", "Tab", "Space"]) await page.keyboard.press(key);
+  expect(await page.locator(".candidate input").nth(1).isChecked()).toBe(true);
+  await page.getByLabel("1 chosen").check();
   await page.getByRole("button", { name: "Accept" }).first().click();
   await see("Nothing is waiting");
   expect(box.json(["inbox"]).memories).toEqual([]);
@@ -137,15 +179,16 @@ test("stored markup stays text in every view", async () => {
   }
 });
 
-test("an empty store says what to do, a long list is paged, and a server that has gone is said to be gone", async () => {
+test("a link on another site signs in; keys go on through long lists; a server that has gone is said to be gone", async () => {
   const box = createSandbox();
-  const { ui, page, see, press } = await open(box);
+  const { ui, page, see, press } = await open(box, { isLinked: true });
   for (const [key, words] of Object.entries({
     1: "No memories yet",
     2: "Nothing is waiting",
     3: "Nothing waits for review",
     4: "No sessions yet",
     5: "The store is ready",
+    7: "There is no AGENTS.md",
   })) {
     await page.locator("nav").waitFor();
     await page.keyboard.press(key);
@@ -158,44 +201,106 @@ test("an empty store says what to do, a long list is paged, and a server that ha
   );
   await see("Fact number 69.");
   expect(await page.locator("a.row").count()).toBe(50);
+  for (let row = 0; row < 51; row++) await page.keyboard.press("j");
+  await titled(page, "Fact number 19.");
+  await press("Forget");
+  await page.getByRole("dialog").getByRole("button", { name: "Forget" }).click();
+  await rowsOf(page).getByText("Fact number 19.").waitFor({ state: "detached" });
+  await page.keyboard.press("j");
+  await titled(page, "Fact number 18.");
+  await page.keyboard.press("/");
+  await page.keyboard.type("numb");
+  await rowsOf(page).nth(50).waitFor({ state: "detached" });
+  expect(await page.locator(".split-list").evaluate((list) => list.scrollTop)).toBe(0);
+  await page.keyboard.press("Enter");
+  await titled(page, await rowsOf(page).first().locator("strong").textContent());
+
+  box.json(["remember", "The staging database is reset every Sunday night."]);
+  const begin = (session_id) => box.hook(prompt("When is the staging database reset?", { session_id }));
+  for (let n = 0; n < 21; n++) begin(`s${n}`);
+  await page.keyboard.press("4");
+  await see("s20");
+  expect(await page.locator("mark").textContent()).toMatch(/staging.*database/);
+  begin("later");
+  await rowsOf(page).getByText("later").waitFor();
+  expect(await page.locator("article code").first().textContent()).toBe("s20");
   await press("Show more");
-  await see("Fact number 0.");
+  await rowsOf(page).getByText("s0").click();
+  await page.locator("article").getByText("s0").waitFor();
   await ui.stop();
   await see("Kedge is not answering.");
 });
 
-test.for([
-  { name: "light", locale: "en-GB", colorScheme: "light", heading: "Health" },
-  { name: "dark-chinese", locale: "zh-CN", colorScheme: "dark", heading: "健康状况" },
-  { name: "narrow", viewport: { width: 420, height: 820 }, heading: "Health" },
-])("every view fits its window: $name", async ({ name, heading, ...options }) => {
+test("each kind of memory has its own acts, and every view fits its window", async () => {
   const shop = createShop();
+  const { box } = shop;
+  const ids = { ...shop.ids, ...addRules(shop) };
   tamperWith(shop);
-  shop.box.json(["review", "scan", "--capture"]);
-  const { page, picture } = await open(shop.box, options);
+  box.json(["review", "scan", "--capture"]);
+  const { page, see, press, follow, picture } = await open(box);
+  const goTo = (route) => page.evaluate((hash) => location.assign(hash), `#/${route}`);
+  const buttons = () => page.locator("article > .stack > .actions button").allTextContents();
+
+  await page.getByLabel("Show").selectOption("published");
+  await rowsOf(page).nth(1).waitFor({ state: "detached" });
+  await follow("Never generate the client");
+  await see(".kedge/client.md");
+  expect(await buttons()).toEqual(["Accept the guard", "Reject the guard", "Pin", "Mute"]);
+  for (const act of ["Accept the guard", "Lift the guard", "Mute", "Unmute"]) await press(act);
+  await see("Agents are given it again.");
+  await goTo(`memories/${ids.guard}?only=rule`);
+  await rowsOf(page).getByText("Guard: 1 stopped").waitFor();
+  await rowsOf(page).getByText("src/cart.ts").waitFor();
+  await rowsOf(page).getByText("Personal").waitFor();
+
+  await goTo(`memories/${ids.decision}`);
+  await page.locator("dd", { hasText: "The bank drops requests." }).first().waitFor();
+  await page.locator(".quoted", { hasText: "idempotency key" }).getByText("Replaced by").waitFor();
+  await press("Undo superseding it");
+  await see(`Its replacement, ${ids.later}, is still served.`);
+  await press("Pin");
+  await see("Pinned to the briefing.");
+  expect(memoryOf(box, ids.decision).pinned).toBe(true);
+  await press("Unpin");
+  await see("Unpinned.");
+
   const views = {
-    [`memories/${shop.ids.retries}`]: ".timeline ins",
-    [`memories/${shop.ids.quote}`]: "article .notice.tone-bad",
+    [`memories/${ids.retries}`]: ".timeline ins",
+    [`memories/${ids.quote}`]: "article .notice.tone-bad",
     inbox: ".candidate",
-    [`changes/${shop.ids.deploy}`]: ".compared",
+    [`changes/${ids.deploy}`]: ".compared",
     changes: "a.row",
     sessions: "a.row",
+    repository: "ins:text('attempts')",
     health: "details",
   };
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   for (const [index, [route, ready]] of Object.entries(views).entries()) {
-    await page.evaluate((hash) => location.assign(hash), `#/${route}`);
-    await page.reload();
+    await goTo(route);
     await page.locator(ready).first().waitFor();
     await page.locator(".loading").first().waitFor({ state: "detached" });
-    const overflows = await page.evaluate(() =>
-      [...document.querySelectorAll("html, main, .split-item")].some((box) => box.scrollWidth > box.clientWidth),
-    );
-    expect(overflows, route).toBe(false);
-    await picture(`${name}-${index}-${route.split("/")[0]}`);
+    if (route === "repository") for (const words of ["AGENTS.md:1", ".kedge/rates.md"]) await see(words);
+    if (route === "health") expect(await page.locator("dt:text('Calls stopped') + dd").textContent()).toBe("1");
+    for (const [name, width, colorScheme, language] of [
+      ["dark-chinese", 1360, "dark", "zh-Hans"],
+      ["narrow", 420, "light", "en"],
+      ["light", 1360, "light", "en"],
+    ]) {
+      await page.setViewportSize({ width, height: 820 });
+      await page.emulateMedia({ colorScheme });
+      await page.locator(".preferences select").first().selectOption(language);
+      await page
+        .locator("nav")
+        .getByText(language === "en" ? "Health" : "健康状况")
+        .waitFor();
+      const overflows = await page.evaluate(() =>
+        [...document.querySelectorAll("html, main, .split-item")].some((box) => box.scrollWidth > box.clientWidth),
+      );
+      expect(overflows, `${route} ${name}`).toBe(false);
+      expect((await background()) === "rgb(255, 255, 255)").toBe(colorScheme === "light");
+      await picture(`${name}-${index}-${route.split("/")[0]}`);
+    }
   }
-  expect(await page.locator("h1").textContent()).toBe(heading);
-  const background = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  expect(background === "rgb(255, 255, 255)").toBe(options.colorScheme !== "dark");
 });
 
 test("the inbox rehearses each waiting guard once, and shows the calls as text", async () => {
@@ -222,7 +327,8 @@ test("the inbox rehearses each waiting guard once, and shows the calls as text",
 test("a personal rule is for all projects, and its outside change is pointed to", async () => {
   const box = createSandbox();
   const { id } = box.json(["remember", "Answer in British English.", "--personal"]);
-  const { see, follow, picture } = await open(box);
+  const { page, see, follow, picture } = await open(box, { locale: "zh-CN" });
+  await page.getByLabel("语言").selectOption("en");
   await follow("British English");
   await see("Every agent in all your projects");
   rewrite(memoryOf(box, id).file, "English.\n", "Welsh.\n");

@@ -6,6 +6,8 @@ import { startUi } from "./support.js";
 
 /** A folder to keep pictures of the views in. */
 const PICTURES = process.env.KEDGE_SCREENSHOTS;
+/** Never requested: the test answers for it. */
+const OTHER_SITE = "http://localhost/links";
 const OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
 
 export function launchChromium() {
@@ -20,10 +22,16 @@ export function useBrowser() {
     browser = await launchChromium();
   });
   afterAll(() => browser?.close());
-  return async function open(box, { flags = [], ...options } = {}) {
+  return async function open(box, { flags = [], isLinked = false, ...options } = {}) {
     const ui = await startUi(box, ...flags);
     const context = await browser.newContext({ viewport: { width: 1360, height: 820 }, locale: "en-GB", ...options });
     const page = await context.newPage();
+    if (isLinked) {
+      await page.route(OTHER_SITE, (route) =>
+        route.fulfill({ contentType: "text/html", body: `<a href="${ui.url}">Go</a>` }),
+      );
+      await page.goto(OTHER_SITE);
+    }
     const faults = [];
     page.on("pageerror", ({ message }) => faults.push(message));
     page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
@@ -32,7 +40,7 @@ export function useBrowser() {
       await context.close();
       expect(faults).toEqual([]);
     });
-    await page.goto(ui.url);
+    await (isLinked ? page.getByRole("link").click() : page.goto(ui.url));
     // Playwright's pointer jumps, and a hand's travels. Without leaving, a click would be taken for a repeat.
     const click = async (target) => {
       await page.mouse.move(0, 0);

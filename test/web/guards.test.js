@@ -29,6 +29,12 @@ describe("signing in", () => {
     const { status, headers } = await send(latest);
     expect([status, headers.location]).toEqual([303, "/"]);
     expect(headers["set-cookie"]).toEqual([expect.stringMatching(/HttpOnly.*SameSite=Strict/)]);
+
+    // A browser sends no cookie for another site, so only a link that still works may lead on from there.
+    const [fresh, crossSite] = [server.newLink(), { headers: { "sec-fetch-site": "cross-site" } }];
+    expect(await send(fresh, crossSite)).toMatchObject({ body: "", headers: { refresh: "0; url=/" } });
+    const spent = await send(fresh, crossSite);
+    expect([spent.status, spent.headers.refresh]).toEqual([401, undefined]);
   });
 
   test("a request for another host is refused, and does not spend the link", async () => {

@@ -14,7 +14,7 @@ const stateText = (box) =>
     .filter((name) => name.startsWith("state.sqlite"))
     .map((name) => readFileSync(inState(box, name), "latin1"))
     .join();
-const injectionsOf = async (store, name) => (await store.sessions()).find(({ session }) => session === name).injections;
+const injectionsOf = async (store, session) => (await store.session({ agent: "claude", session })).injections;
 
 test("a session's log has the lines that were injected, through a revision, 0.1.0's format and a purge", async () => {
   const { box, store, ids } = await projectWith([RULE, RESET]);

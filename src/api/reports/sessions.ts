@@ -1,13 +1,11 @@
-// Reports for the page on what was injected into each recent session, and on what was captured from each client.
-import type { CaptureHealth } from "../../capture/sessions/capture-health.ts";
-import { type SessionId, Sessions } from "../../capture/sessions/sessions.ts";
+// Reports for the page on what was injected into each recent session.
+import type { SessionId } from "../../capture/sessions/sessions.ts";
 import { isoTime } from "../../model/dates.ts";
 import type { SessionReportInput } from "../../model/schemas/browse.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { shorten } from "../../model/text.ts";
 import type { Kind, Status } from "../../model/vocabulary.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { type ClientReport, tryClients } from "../../setup/inspect.ts";
 import {
   isRestricted,
   type MemoryEntry,
@@ -16,9 +14,7 @@ import {
   type StoreEngine,
   textHash,
 } from "../../store/index.ts";
-import { readCaptureHealth, withState } from "../capture.ts";
-import type { Environment } from "../locate.ts";
-import { setupContext } from "../project.ts";
+import { withState } from "../capture.ts";
 
 const DEFAULT_SESSIONS = 20;
 const MOST_INJECTIONS = 200;
@@ -36,7 +32,7 @@ export interface Injection {
   told: { as: "line" | "revision"; text: string } | { as: "purged" | "restricted" | "unknown"; text?: never };
   at: string;
   /** `reply` is an answer from Kedge's tools, which the agent asked for. */
-  why: "session-start" | "subagent-start" | "prompt" | "file" | "error" | "reply";
+  why: "session-start" | "subagent-start" | "prompt" | "file" | "error" | "guard" | "reply";
   /** The file that the agent had opened, when that is why. */
   file: string | null;
   /** The words of the prompt or the error that it has too. Empty where those are not why, or were not logged. */
@@ -62,10 +58,6 @@ export interface SessionPage {
 export interface SessionReport extends SessionSummary {
   /** The latest 200, oldest first. */
   injections: Injection[];
-}
-
-export interface CaptureStatus extends Pick<CaptureHealth, "waiting" | "gaps" | "warnings"> {
-  clients: (ClientReport & Omit<CaptureHealth["clients"][number], "agent"> & { last_seen: string | null })[];
 }
 
 type SessionRow = Omit<SessionSummary, "last_seen"> & { seen_ms: number };
@@ -96,7 +88,7 @@ function summaries(state: Database, clauses: string, ...values: unknown[]): Sess
 /** `cursor` is the `next` of the page before. */
 export function listSessions(
   engine: StoreEngine,
-  { limit = DEFAULT_SESSIONS, cursor = 0 }: { limit?: number | undefined; cursor?: number | undefined },
+  { limit = DEFAULT_SESSIONS, cursor = 0 }: SessionReportInput,
 ): SessionPage {
   const page = "GROUP BY agent, session ORDER BY seen_ms DESC, agent, session LIMIT ? OFFSET ?";
   const found = withState(engine, (state) => summaries(state, page, limit + 1, cursor));
@@ -133,20 +125,4 @@ export function readSessionReport(engine: StoreEngine, { agent, session }: Sessi
     );
     return summary ? { ...summary, injections: rows.reverse().map(describe) } : null;
   });
-}
-
-export const readSessionReports = (engine: StoreEngine, input: SessionReportInput): SessionReport[] =>
-  listSessions(engine, input).sessions.flatMap((id) => readSessionReport(engine, id) ?? []);
-
-export async function readCaptureStatus(engine: StoreEngine, here: Environment): Promise<CaptureStatus> {
-  const reports = await tryClients(setupContext(here));
-  const { clients: tallies, waiting, gaps, warnings } = readCaptureHealth(engine, here, reports);
-  const clients = withState(engine, (state) =>
-    reports.map((report) => {
-      const { seen = 0, kept = 0, excluded = 0, failed = 0 } = tallies.find(({ agent }) => agent === report.name) ?? {};
-      const seenMs = new Sessions(state).lastSeenMs(report.name);
-      return { ...report, seen, kept, excluded, failed, last_seen: seenMs ? isoTime(seenMs) : null };
-    }),
-  );
-  return { clients, waiting, gaps, warnings };
 }

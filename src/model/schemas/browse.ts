@@ -44,5 +44,5 @@ export const activitySchema = z.strictObject({
 });
 export type ActivityInput = z.infer<typeof activitySchema>;
 
-export const sessionReportSchema = z.strictObject({ limit: pageSize });
+export const sessionReportSchema = z.strictObject({ limit: pageSize, cursor: z.int().min(0).optional() });
 export type SessionReportInput = z.infer<typeof sessionReportSchema>;

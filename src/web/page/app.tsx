@@ -5,7 +5,7 @@ import { browserLanguage, LANGUAGES, type Language, LanguageContext, useMessages
 import { Badge, Select } from "./parts/controls.tsx";
 import { Icon } from "./parts/icon.tsx";
 import { Refused } from "./parts/states.tsx";
-import { Count } from "./parts/text.tsx";
+import { Count, Inline } from "./parts/text.tsx";
 import { usePreference } from "./preferences.ts";
 import { LiveContext } from "./requests.ts";
 import { hrefOf, useRoute } from "./route.ts";
@@ -73,7 +73,9 @@ function Toast({ report }: { report: { message: string } | undefined }) {
       {report && report !== expired && (
         <p class="toast">
           <Icon name="check" />
-          {report.message}
+          <span>
+            <Inline text={report.message} />
+          </span>
         </p>
       )}
     </div>

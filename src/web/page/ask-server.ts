@@ -3,8 +3,7 @@ import type { Refusal, RequestOf, ResponseOf, RouteName } from "../routes.ts";
 /** A refusal, or no answer at all. */
 export type Failure = Omit<Refusal, "code"> & { code: Refusal["code"] | "UNREACHABLE" };
 
-type Reply<Name extends RouteName> =
-  { data: ResponseOf<Name>; failure?: undefined } | { data?: undefined; failure: Failure };
+export type Reply<Data> = { data: Data; failure?: undefined } | { data?: undefined; failure: Failure };
 
 const csrfToken = document.querySelector<HTMLMetaElement>('meta[name="csrf-token"]')?.content ?? "";
 
@@ -12,7 +11,7 @@ export async function ask<Name extends RouteName>(
   name: Name,
   request: RequestOf<Name>,
   signal: AbortSignal | null = null,
-): Promise<Reply<Name>> {
+): Promise<Reply<ResponseOf<Name>>> {
   try {
     const headers = { "Content-Type": "application/json", "X-CSRF-Token": csrfToken };
     const response = await fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(request), signal });

@@ -1,8 +1,8 @@
 // The hooks through which views talk to the server: `useAnswer` reads and stays current, and `useAction` writes.
 import { createContext } from "preact";
-import { useContext, useEffect, useState } from "preact/hooks";
-import type { RequestOf, ResponseOf, RouteName } from "../routes.ts";
-import { ask, type Failure } from "./ask-server.ts";
+import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import type { PagedRoute, RequestOf, ResponseOf, RouteName } from "../routes.ts";
+import { ask, type Failure, type Reply } from "./ask-server.ts";
 import { extendPause } from "./repeated-clicks.ts";
 
 const POLL_MS = 1500;
@@ -39,23 +39,23 @@ interface AnswerOptions<Data> {
   pinned?: boolean;
 }
 
-/** Reads from the server, and again whenever the request or the store changes. */
-export function useAnswer<Name extends RouteName>(
-  name: Name,
-  request: RequestOf<Name>,
-  { pollWhile, pinned }: AnswerOptions<ResponseOf<Name>> = {},
-): Answer<ResponseOf<Name>> {
+/** `read` is given a stamp, which differs whenever what it has read before may be out of date. */
+function useRead<Data>(
+  asked: string,
+  read: (signal: AbortSignal, stamp: string) => Promise<Reply<Data>>,
+  { pollWhile, pinned }: AnswerOptions<Data> = {},
+): Answer<Data> {
   const { version, writes } = useContext(LiveContext);
   const [attempt, setAttempt] = useState(0);
-  const [last, setLast] = useState<{ asked: string } & Pick<Answer<ResponseOf<Name>>, "data" | "failure" | "cause">>();
-  const asked = JSON.stringify(request);
+  const [last, setLast] = useState<{ asked: string } & Pick<Answer<Data>, "data" | "failure" | "cause">>();
   const cause = pinned ? asked : `${asked} ${writes}`;
+  const stamp = `${attempt} ${pinned || version}`;
   const reload = () => setAttempt((count) => count + 1);
 
   useEffect(() => {
     const controller = new AbortController();
     let timer: number | undefined;
-    ask(name, request, controller.signal).then((reply) => {
+    read(controller.signal, stamp).then((reply) => {
       if (controller.signal.aborted) return;
       // What is on the screen is still worth reading when the server has gone.
       setLast((last) => ({
@@ -70,9 +70,48 @@ export function useAnswer<Name extends RouteName>(
       controller.abort();
       clearTimeout(timer);
     };
-  }, [name, cause, attempt, pinned || version]);
+  }, [cause, stamp]);
 
   return { data: last?.data, failure: last?.failure, cause: last?.cause, isBehind: last?.cause !== cause, reload };
+}
+
+/** Reads from the server, and again whenever the request or the store changes. */
+export const useAnswer = <Name extends RouteName>(
+  name: Name,
+  request: RequestOf<Name>,
+  options?: AnswerOptions<ResponseOf<Name>>,
+): Answer<ResponseOf<Name>> => useRead(JSON.stringify(request), (signal) => ask(name, request, signal), options);
+
+export interface Paged<Page> {
+  /** Names the request that these pages answer. */
+  asked: string;
+  pages: Page[];
+  /** Asks for the next page. It is not given after the last. */
+  more: (() => void) | undefined;
+}
+
+/** As `useAnswer`, for a list. Its pages are read one after another, so that a long one holds up no other request. */
+export function usePages<Name extends PagedRoute>(
+  name: Name,
+  request: RequestOf<Name>,
+  options?: AnswerOptions<Paged<ResponseOf<Name>>>,
+): Answer<Paged<ResponseOf<Name>>> {
+  const asked = JSON.stringify(request);
+  const [wanted, setWanted] = useState({ asked, count: 1 });
+  const count = wanted.asked === asked ? wanted.count : 1;
+  const kept = useRef({ as: "", pages: [] as ResponseOf<Name>[] });
+  const read = async (signal: AbortSignal, stamp: string): Promise<Reply<Paged<ResponseOf<Name>>>> => {
+    const pages = kept.current.as === asked + stamp ? [...kept.current.pages] : [];
+    while (pages.length < count && pages.at(-1)?.next !== null) {
+      const { data, failure } = await ask(name, { ...request, cursor: pages.at(-1)?.next }, signal);
+      if (failure) return { failure };
+      pages.push(data);
+    }
+    kept.current = { as: asked + stamp, pages };
+    const more = pages.at(-1)?.next === null ? undefined : () => setWanted({ asked, count: pages.length + 1 });
+    return { data: { asked, pages, more } };
+  };
+  return useRead(`${asked} ${count}`, read, options);
 }
 
 interface Action {

@@ -18,10 +18,10 @@ export function hrefOf({ view, item, query = {} }: Route): string {
   return `#/${view}${item ? `/${item}` : ""}${search && `?${search}`}`;
 }
 
-/** Leaves no entry in the history, so that Back does not replay each letter of a search. */
-export function changeQuery(name: string, value: string): void {
-  const route = readRoute();
-  location.replace(hrefOf({ ...route, query: { ...route.query, [name]: value } }));
+/** Closes the open item, which belongs to the old list. It leaves no entry in the history. */
+export function changeQuery(name: string, value: string, item?: string): void {
+  const { view, query } = readRoute();
+  location.replace(hrefOf({ view, item, query: { ...query, [name]: value } }));
 }
 
 export function useRoute(): Route {

@@ -1,6 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 
-const TYPING = "input:not([type=checkbox], [type=radio]), textarea, select, dialog[open] *";
+const TYPING = "input:not([type=checkbox]), textarea, select, dialog[open] *";
 
 /** Single keys, for when nothing is being typed. They listen before the paint, so a key works once its button shows. */
 export function useShortcuts(actions: Record<string, () => void>): void {

@@ -15,6 +15,7 @@ export const en = {
     sessions: "Sessions",
     health: "Health",
     dreams: "Dreams",
+    repository: "Repository",
   },
   shell: {
     menu: "Views",
@@ -22,7 +23,14 @@ export const en = {
     theme: "Theme",
     themes: { system: "System theme", light: "Light", dark: "Dark" },
   },
-  common: { back: "Back", retry: "Try again", loading: "Loading", more: "Show more", showNewer: "Show it" },
+  common: {
+    back: "Back",
+    close: "Close",
+    retry: "Try again",
+    loading: "Loading",
+    more: "Show more",
+    showNewer: "Show it",
+  },
   failures: {
     UNREACHABLE: {
       error: "Kedge is not answering.",
@@ -83,6 +91,9 @@ export const en = {
     line: "Line with",
   },
   rule: {
+    name: "Rule",
+    instruction: "Instruction",
+    badge: (stopped: number) => (stopped > 0 ? `Guard: ${count(stopped)} stopped` : "Guard"),
     paths: "Holds for",
     guard: "Guard",
     proposed: "Proposed guard",
@@ -99,6 +110,7 @@ export const en = {
   },
 
   field: {
+    only: "Show",
     id: "Id",
     key: "Key",
     title: "Title",
@@ -123,6 +135,15 @@ export const en = {
   },
 
   act: {
+    acceptGuard: "Accept the guard",
+    rejectGuard: "Reject the guard",
+    liftGuard: "Lift the guard",
+    keepRule: "Keep as a rule",
+    pin: "Pin",
+    unpin: "Unpin",
+    mute: "Mute",
+    unmute: "Unmute",
+    takeBack: "Make it mine again",
     accept: "Accept",
     reject: "Reject",
     confirm: "Still true",
@@ -134,8 +155,8 @@ export const en = {
     forget: "Forget",
   },
   done: {
-    accepted: (memories: number) => `Accepted ${plural(memories, "candidate")}.`,
-    rejected: (memories: number) => `Rejected ${plural(memories, "candidate")}.`,
+    accepted: (memories: number) => (memories === 1 ? "Accepted." : `Accepted ${count(memories)}.`),
+    rejected: (memories: number) => (memories === 1 ? "Rejected." : `Rejected ${count(memories)}.`),
     saved: (secrets: string[]) =>
       secrets.length > 0 ? `Saved, without its secrets (${secrets.join(", ")}).` : "Saved.",
     confirmed: ({ anchors, dropped_anchors: dropped }: Confirmed) => {
@@ -148,16 +169,23 @@ export const en = {
     unshared: "Marked as private.",
     forgotten: "Forgotten. Undo brings it back.",
     undone: "Undone.",
+    undoneBeside: (id: string) => `Undone. Its replacement, ${id}, is still served.`,
+    pinned: "Pinned to the briefing.",
+    unpinned: "Unpinned.",
+    muted: "Muted on this machine.",
+    servedAgain: "Agents are given it again.",
+    lifted: (publishedId?: string) =>
+      `Lifted. ${publishedId ? `\`kedge inbox accept ${publishedId}\`` : "Undo"} puts it back.`,
     resolved: { adopted: "Adopted as your own edit.", restored: "Restored.", discarded: "The file is erased." },
   },
 
   memories: {
+    only: { rule: "Rules", has_guard: "With a guard", pinned: "Pinned", personal: "Personal", published: "Published" },
     search: "Search memories",
     active: (memories: number) => `${count(memories)} active`,
-    any: { status: "Any status", kind: "Any kind", freshness: "Any freshness" },
+    any: { only: "Everything", status: "Any status", kind: "Any kind", freshness: "Any freshness" },
     removeFilter: "Remove filter",
     clear: "Clear the search",
-    lookFurther: "Look further",
     none: {
       title: "No memories yet",
       hint: "They are captured as your agents work. Add one yourself with `kedge remember`.",
@@ -165,10 +193,14 @@ export const en = {
     noMatch: { title: "Nothing matches", hint: "Try other words, or fewer filters." },
     noneOpen: {
       title: "Choose a memory",
-      hint: "`/` searches, `j` and `k` move through the list, `e` edits, and `1` to `6` change the view.",
+      hint: "`/` searches, `j` and `k` move through the list, `e` edits, and `1` to `7` change the view.",
     },
   },
   memory: {
+    published: "Published",
+    muted: "Muted",
+    pinned: "Pinned",
+    changeItsFile: (file: string) => `To change it for the team, edit or delete \`${file}\`, and have that merged.`,
     untitled: "No text",
     shareable: "Shareable",
     personal: "Personal",
@@ -179,10 +211,12 @@ export const en = {
     review: "Review",
     withheld: "Its file no longer matches the ledger. This is the text that was recorded.",
     outdated: "This memory or its code has changed since you opened it.",
-    noAnchors: "It names no code, so it cannot go stale.",
     foundInText: "Found in its text",
   },
   statusNotice: {
+    muted: "Muted: agents on this machine are not given it.",
+    lapsed: "An earlier version of Kedge took this for a rule. It stays out of briefings unless you keep it.",
+    changedSincePinned: "It was rewritten after you pinned it, so it is no longer pinned.",
     purged: "Its text was erased for good.",
     quarantined: "Withheld from agents: changed outside Kedge",
     candidate: "Agents are not given it until you accept it.",
@@ -192,6 +226,20 @@ export const en = {
     drifted: "Served with a warning: the code around it has changed",
     stale: "Withheld from agents: the code has moved on",
     unknown: "Served with a warning: it could not be checked",
+  },
+  candidateNotice: {
+    fresh: "Its code has moved, and still holds",
+    drifted: "Drifted: the code around it has changed",
+    stale: "Stale: agents would not be given it, even if you accept it",
+    unknown: "It could not be checked against the code",
+  },
+  decision: {
+    since: "Since then",
+    why: "Why",
+    told: "You said",
+    rejected: "Rejected",
+    asked: "It began with",
+    turns: "Its turns",
   },
   editor: {
     tagsHint: "Separate them with commas.",
@@ -206,6 +254,7 @@ export const en = {
     reasonHint: "Optional. It stays on the ledger for good.",
   },
   history: {
+    replacementStays: "Its replacement would still be served too.",
     title: "History",
     action: {
       created: "Created",
@@ -232,6 +281,8 @@ export const en = {
   },
 
   dreams: {
+    which: "Which dream",
+    option: (time: string, applied: number) => (applied > 0 ? `${time} · ${count(applied)} applied` : time),
     intro: "A dream looks over the store and proposes how to tidy it. Nothing changes until you apply a proposal.",
     start: "Dream",
     running: "Dreaming…",
@@ -241,7 +292,6 @@ export const en = {
     applied: (proposals: number) => `Applied ${plural(proposals, "proposal")}.`,
     total: (proposals: number) => plural(proposals, "proposal"),
     more: (memories: number) => `And ${count(memories)} more.`,
-    next: "Next proposals",
     failed: (detector: string) => `The ${detector} detector failed`,
     stays: "Stays",
     goes: "Goes",
@@ -275,11 +325,18 @@ export const en = {
     wouldBeShared: "Would be shared",
     proposedAct: "Proposed change",
     outdated: "That memory has changed since this was proposed, so this can only be rejected.",
-    moreWait: "More are waiting, and appear as you decide on these.",
     none: { title: "Nothing is waiting", hint: "What an agent saves after reading outside content comes here first." },
   },
 
   changes: {
+    restoreAll: {
+      button: "Restore all",
+      title: "Restore every changed file?",
+      effect:
+        "Each memory gets its recorded text back. Kedge keeps the changed files, less any secrets, and leaves new files for you to decide on.",
+      done: (restored: number, left: number) =>
+        `Restored ${plural(restored, "file")}.${left > 0 ? ` ${count(left)} left for you to decide on.` : ""}`,
+    },
     scan: "Scan",
     scanning: (files: number) => `Comparing files with the ledger… ${count(files)}`,
     scanned: (files: number) => `${plural(files, "file")} compared with the ledger.`,
@@ -317,7 +374,7 @@ export const en = {
     whatChanged: "What changed",
     before: "On the ledger",
     after: "In the file",
-    excerpt: "Only the part that changed",
+    excerpt: "Too long to be shown whole",
     sameWords: "The title, tags and text are as recorded.",
     cannotAdopt: "Cannot be adopted",
     gone: "There is no file to compare.",
@@ -377,8 +434,11 @@ export const en = {
       prompt: "Matched a prompt",
       file: "Anchored to a file in hand",
       error: "Fixed this error before",
+      guard: "Stopped a call",
       reply: "Asked for by the agent",
     },
+    words: "For the words",
+    gone: "The log no longer has this session.",
     subagent: (name: string) => `Subagent ${name}`,
     noLine: {
       revision: "This was the memory's text at that time. The log does not have the exact words that were sent.",
@@ -391,10 +451,46 @@ export const en = {
     fromProject: "From the project's files",
   },
 
+  repositoryIntro: "What the repository's own files tell agents, and whether that still holds.",
+  instructions: {
+    title: "Instruction files",
+    noFiles: "There is no AGENTS.md, CLAUDE.md or the like here.",
+    found: (lines: number, files: number) =>
+      `${lines > 0 ? plural(lines, "false line") : "No false line"} in ${plural(files, "file")} checked`,
+    remedy: "Correct each in your editor, or put `<!-- kedge-ignore -->` on a line that is right as it is.",
+    says: "It says",
+    now: "True now",
+    corrected: "Corrected",
+    since: "False since",
+  },
+  published: {
+    title: "Published memories",
+    none: "There are none. `kedge publish` shares a memory with your team through git.",
+    served: (memories: number, rules: number, muted: number, branch: string) =>
+      `${count(memories)} served from ${branch}, with ${plural(rules, "rule")}${muted > 0 ? `; ${count(muted)} muted` : ""}`,
+    noBranch: "None is served",
+    proposed: "Proposed, and not served until merged",
+    uncommitted: "Not committed",
+    onBranch: (branch: string) => `On ${branch}`,
+    change: { added: "New", changed: "Changed", deleted: "Deleted" },
+  },
+
   health: {
     intro: "Whether the store is sound, and memory is flowing in and out.",
-    figures: { active: "Active memories", candidates: "In the inbox", changes: "Outside changes", rows: "Ledger rows" },
+    figures: { active: "Active memories", candidate: "In the inbox", changes: "Outside changes", seq: "Ledger rows" },
+    store: "The store",
     stillJudging: "Some are still being checked.",
+  },
+  week: {
+    title: "This week",
+    sessions: (sessions: number) => `In ${plural(sessions, "session")} over the last 7 days`,
+    figures: {
+      kept: "Memories kept",
+      served: "Times served",
+      withheld: "Withheld as stale",
+      stopped: "Calls stopped",
+      tokens: "Tokens, estimated",
+    },
   },
   activity: {
     title: "Last 30 days",

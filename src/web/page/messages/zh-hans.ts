@@ -12,9 +12,10 @@ export const zhHans: Messages = {
     sessions: "会话",
     health: "健康状况",
     dreams: "整理",
+    repository: "代码仓库",
   },
   shell: { menu: "视图", language: "语言", theme: "主题", themes: { system: "跟随系统", light: "浅色", dark: "深色" } },
-  common: { back: "返回", retry: "重试", loading: "加载中", more: "显示更多", showNewer: "查看" },
+  common: { back: "返回", close: "关闭", retry: "重试", loading: "加载中", more: "显示更多", showNewer: "查看" },
   failures: {
     UNREACHABLE: { error: "Kedge 没有响应。", remedy: "请重新运行 `kedge ui`，并打开它给出的链接。" },
     SIGNED_OUT: { error: "此浏览器尚未登录。", remedy: "请在运行 `kedge ui` 的终端按回车，并打开新链接。" },
@@ -50,6 +51,9 @@ export const zhHans: Messages = {
     line: "所在行含有",
   },
   rule: {
+    name: "规则",
+    instruction: "指令",
+    badge: (stopped) => (stopped > 0 ? `已拦截 ${count(stopped)} 次` : "带拦截"),
     paths: "适用于",
     guard: "拦截",
     proposed: "待确认的拦截",
@@ -66,6 +70,7 @@ export const zhHans: Messages = {
   },
 
   field: {
+    only: "显示",
     id: "编号",
     key: "键",
     title: "标题",
@@ -90,6 +95,15 @@ export const zhHans: Messages = {
   },
 
   act: {
+    acceptGuard: "接受拦截",
+    rejectGuard: "拒绝拦截",
+    liftGuard: "解除拦截",
+    keepRule: "保留为规则",
+    pin: "置顶",
+    unpin: "取消置顶",
+    mute: "屏蔽",
+    unmute: "取消屏蔽",
+    takeBack: "收回为自己的记忆",
     accept: "接受",
     reject: "拒绝",
     confirm: "仍然成立",
@@ -112,21 +126,31 @@ export const zhHans: Messages = {
     unshared: "已设为私有。",
     forgotten: "已遗忘，可以撤销。",
     undone: "已撤销。",
+    undoneBeside: (id) => `已撤销。取代它的 ${id} 仍会提供给智能体。`,
+    pinned: "已置顶到会话简报。",
+    unpinned: "已取消置顶。",
+    muted: "已在本机屏蔽。",
+    servedAgain: "已重新提供给智能体。",
+    lifted: (publishedId) => `已解除。${publishedId ? `\`kedge inbox accept ${publishedId}\` ` : "撤销"}可以恢复。`,
     resolved: { adopted: "已采纳为你的改动。", restored: "已恢复。", discarded: "文件已删除。" },
   },
 
   memories: {
+    only: { rule: "规则", has_guard: "带拦截", pinned: "已置顶", personal: "个人", published: "已发布" },
     search: "搜索记忆",
     active: (memories) => `${count(memories)} 条生效中`,
-    any: { status: "全部状态", kind: "全部类型", freshness: "全部时效" },
+    any: { only: "全部记忆", status: "全部状态", kind: "全部类型", freshness: "全部时效" },
     removeFilter: "移除筛选",
     clear: "清除搜索",
-    lookFurther: "继续查找",
     none: { title: "还没有记忆", hint: "智能体工作时会自动捕获。你也可以用 `kedge remember` 添加。" },
     noMatch: { title: "没有匹配的记忆", hint: "请换个关键词，或减少筛选条件。" },
-    noneOpen: { title: "请选择一条记忆", hint: "按 `/` 搜索，`j` 和 `k` 上下移动，`e` 编辑，`1` 至 `6` 切换视图。" },
+    noneOpen: { title: "请选择一条记忆", hint: "按 `/` 搜索，`j` 和 `k` 上下移动，`e` 编辑，`1` 至 `7` 切换视图。" },
   },
   memory: {
+    published: "已发布",
+    muted: "已屏蔽",
+    pinned: "已置顶",
+    changeItsFile: (file) => `要为整个团队修改它，请编辑或删除 \`${file}\` 并合并。`,
     untitled: "无内容",
     shareable: "可共享",
     personal: "个人",
@@ -137,10 +161,12 @@ export const zhHans: Messages = {
     review: "审查",
     withheld: "文件与账本不再一致。此处显示的是账本记录的内容。",
     outdated: "你打开之后，这条记忆或相关代码已有变化。",
-    noAnchors: "它没有提到任何代码，因此不会过时。",
     foundInText: "从正文识别",
   },
   statusNotice: {
+    muted: "已屏蔽：本机的智能体不会得到它。",
+    lapsed: "旧版 Kedge 把它当成了规则。除非你保留它，否则不会写入会话简报。",
+    changedSincePinned: "你置顶之后它被改写过，因此不再置顶。",
     purged: "内容已被永久清除。",
     quarantined: "暂不提供给智能体：在 Kedge 之外被改动",
     candidate: "在你接受之前，不会提供给智能体。",
@@ -150,6 +176,20 @@ export const zhHans: Messages = {
     drifted: "附带警告提供：周围的代码已有变化",
     stale: "暂不提供给智能体：代码已经改变",
     unknown: "附带警告提供：无法核对",
+  },
+  candidateNotice: {
+    fresh: "相关代码已移动，内容仍然成立",
+    drifted: "有偏移：周围的代码已有变化",
+    stale: "已过时：即使接受，也不会提供给智能体",
+    unknown: "无法对照代码核对",
+  },
+  decision: {
+    since: "此后",
+    why: "原因",
+    told: "你说过",
+    rejected: "已否决",
+    asked: "起因",
+    turns: "相关对话",
   },
   editor: {
     tagsHint: "用逗号分隔。",
@@ -164,6 +204,7 @@ export const zhHans: Messages = {
     reasonHint: "选填，将永久记入账本。",
   },
   history: {
+    replacementStays: "撤销后，取代它的记忆仍会同时提供。",
     title: "历史",
     action: {
       created: "创建",
@@ -185,6 +226,8 @@ export const zhHans: Messages = {
   },
 
   dreams: {
+    which: "选择整理记录",
+    option: (time, applied) => (applied > 0 ? `${time} · 已应用 ${count(applied)} 条` : time),
     intro: "整理会检查整个记忆库并给出建议。在你应用建议之前，不会有任何改动。",
     start: "开始整理",
     running: "正在整理…",
@@ -194,7 +237,6 @@ export const zhHans: Messages = {
     applied: (proposals) => `已应用 ${count(proposals)} 条建议。`,
     total: (proposals) => `${count(proposals)} 条建议`,
     more: (memories) => `另有 ${count(memories)} 条。`,
-    next: "下一页建议",
     failed: (detector) => `检测项 ${detector} 运行失败`,
     stays: "保留",
     goes: "停用",
@@ -228,11 +270,17 @@ export const zhHans: Messages = {
     wouldBeShared: "将被共享",
     proposedAct: "提议的改动",
     outdated: "提出此项之后，该记忆已有变化，因此只能拒绝。",
-    moreWait: "还有更多待处理，处理完这些后会显示。",
     none: { title: "没有待审核的记忆", hint: "智能体读过外部内容后保存的记忆，会先来到这里。" },
   },
 
   changes: {
+    restoreAll: {
+      button: "全部恢复",
+      title: "恢复所有被改动的文件？",
+      effect: "每条记忆都将恢复为账本记录的内容。被改动的文件会保留（机密除外），新文件留给你决定。",
+      done: (restored, left) =>
+        `已恢复 ${count(restored)} 个文件。${left > 0 ? `还有 ${count(left)} 个需要你决定。` : ""}`,
+    },
     scan: "扫描",
     scanning: (files) => `正在对照账本… ${count(files)}`,
     scanned: (files) => `已对照账本检查 ${count(files)} 个文件。`,
@@ -264,7 +312,7 @@ export const zhHans: Messages = {
     whatChanged: "改动内容",
     before: "账本中",
     after: "文件中",
-    excerpt: "仅显示改动的部分",
+    excerpt: "内容过长，未完整显示",
     sameWords: "标题、标签和正文均与记录一致。",
     cannotAdopt: "无法采纳",
     gone: "没有可比较的文件。",
@@ -318,8 +366,11 @@ export const zhHans: Messages = {
       prompt: "匹配了提示词",
       file: "锚定于正在处理的文件",
       error: "曾修复过这个错误",
+      guard: "拦截了一次调用",
       reply: "智能体主动查询",
     },
+    words: "匹配的词",
+    gone: "日志中已没有这个会话。",
     subagent: (name) => `子智能体 ${name}`,
     noLine: {
       revision: "这是该记忆当时的内容。日志没有记录实际发送的原文。",
@@ -332,10 +383,46 @@ export const zhHans: Messages = {
     fromProject: "来自项目文件",
   },
 
+  repositoryIntro: "仓库自身的文件告诉了智能体什么，以及这些内容是否仍然成立。",
+  instructions: {
+    title: "指令文件",
+    noFiles: "这里没有 AGENTS.md、CLAUDE.md 之类的文件。",
+    found: (lines, files) =>
+      `已检查 ${count(files)} 个文件，${lines > 0 ? `有 ${count(lines)} 行` : "没有内容"}与代码不符`,
+    remedy: "请在编辑器中逐行更正；本来就正确的行可以加上 `<!-- kedge-ignore -->`。",
+    says: "原文",
+    now: "现状",
+    corrected: "更正为",
+    since: "失效于",
+  },
+  published: {
+    title: "已发布的记忆",
+    none: "还没有。`kedge publish` 可以通过 git 与团队共享记忆。",
+    served: (memories, rules, muted, branch) =>
+      `来自 ${branch} 的 ${count(memories)} 条生效中，其中 ${count(rules)} 条是规则${muted > 0 ? `；另有 ${count(muted)} 条已屏蔽` : ""}`,
+    noBranch: "目前都不会提供给智能体",
+    proposed: "已提议，合并之前不会生效",
+    uncommitted: "尚未提交",
+    onBranch: (branch) => `位于 ${branch}`,
+    change: { added: "新增", changed: "修改", deleted: "删除" },
+  },
+
   health: {
     intro: "存储是否完好，记忆是否正常写入和使用。",
-    figures: { active: "生效的记忆", candidates: "待审核", changes: "外部改动", rows: "账本行数" },
+    figures: { active: "生效的记忆", candidate: "待审核", changes: "外部改动", seq: "账本行数" },
+    store: "记忆库",
     stillJudging: "部分记忆仍在核对中。",
+  },
+  week: {
+    title: "本周",
+    sessions: (sessions) => `最近 7 天，共 ${count(sessions)} 个会话`,
+    figures: {
+      kept: "保存的记忆",
+      served: "提供次数",
+      withheld: "因过时未提供",
+      stopped: "拦截的调用",
+      tokens: "Token（估算）",
+    },
   },
   activity: {
     title: "最近 30 天",

@@ -41,20 +41,25 @@ function compare(before: string, after: string): Part[] {
   return joinPhrases(changes.map(({ value, added, removed }) => ({ text: value.join(""), added, removed })));
 }
 
+/** Leaves out the middle of a long unchanged passage. The `u` flag keeps characters whole. */
+const fold = (text: string): string => text.replace(/^(.{150}).{100,}(.{150})$/su, "$1 […] $2");
+
 interface DifferenceProps {
   before: string;
   after: string;
   /** One side of a pair. By default both are woven into one text. */
   side?: "before" | "after";
+  /** Leaves nothing out, for a text that the owner may copy. */
+  isWhole?: boolean;
 }
 
-export function Difference({ before, after, side }: DifferenceProps) {
+export function Difference({ before, after, side, isWhole }: DifferenceProps) {
   const parts = useMemo(() => compare(before, after), [before, after]);
   return (
     <div class="prose">
       {parts.map(({ text, added, removed }, index) => {
         if (added) return side !== "before" && <ins key={index}>{text}</ins>;
-        return removed ? side !== "after" && <del key={index}>{text}</del> : text;
+        return removed ? side !== "after" && <del key={index}>{text}</del> : isWhole ? text : fold(text);
       })}
     </div>
   );

@@ -1,10 +1,9 @@
-// The layouts that views are built from: one column, a list beside an item, sections, rows and tables of facts.
+// The layouts that views are built from: one column, a list beside an item, sections and tables of facts.
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useHeld } from "../held.ts";
 import { useMessages } from "../messages/language.ts";
 import type { Answer } from "../requests.ts";
-import { useShortcuts } from "../shortcuts.ts";
 import { Icon } from "./icon.tsx";
 
 interface HeadedProps {
@@ -61,14 +60,6 @@ export function NeverShorter({ children }: { children: ComponentChildren }) {
   );
 }
 
-/** Opens the row that is `by` places from the open one. */
-export function stepThroughRows(by: number): void {
-  const rows = [...document.querySelectorAll<HTMLAnchorElement>("a.row")];
-  const next = rows[rows.findIndex((row) => row.ariaCurrent === "true") + by];
-  next?.focus();
-  next?.click();
-}
-
 /** Whether the pointer is on the list's rows, which must then stay where they are. */
 const PointedAtContext = createContext(false);
 
@@ -90,7 +81,6 @@ interface SplitProps {
 export function Split({ list, item, closeHref, children }: SplitProps) {
   const t = useMessages();
   const [isPointedAt, setPointedAt] = useState(false);
-  useShortcuts({ j: () => stepThroughRows(1), k: () => stepThroughRows(-1) });
   return (
     <div class={item ? "split is-open" : "split"}>
       <div
@@ -108,21 +98,6 @@ export function Split({ list, item, closeHref, children }: SplitProps) {
         {children}
       </div>
     </div>
-  );
-}
-
-export function Row({ href, isOpen, children }: { href: string; isOpen: boolean; children: ComponentChildren }) {
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
-    event.preventDefault();
-    stepThroughRows(event.key === "ArrowDown" ? 1 : -1);
-  };
-  return (
-    <li>
-      <a class="row" href={href} aria-current={isOpen} onKeyDown={onKeyDown}>
-        {children}
-      </a>
-    </li>
   );
 }
 

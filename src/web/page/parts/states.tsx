@@ -34,8 +34,13 @@ export function Notice({ tone, title, text, children }: NoticeProps) {
   );
 }
 
+interface RefusedProps extends Pick<NoticeProps, "children"> {
+  failure: Failure | null | undefined;
+  retry?: (() => void) | undefined;
+}
+
 /** Shows a failure. Those between the page and its server are translated, and the store's are quoted as they are. */
-export function Refused({ failure, retry }: { failure: Failure | null | undefined; retry?: (() => void) | undefined }) {
+export function Refused({ failure, retry, children }: RefusedProps) {
   const t = useMessages();
   if (!failure) return null;
   const worded: Partial<Record<Failure["code"], Omit<Failure, "code">>> = t.failures;
@@ -44,6 +49,7 @@ export function Refused({ failure, retry }: { failure: Failure | null | undefine
     <div role="alert">
       <Notice tone="bad" title={error} text={remedy}>
         {retry && <Button onClick={retry}>{t.common.retry}</Button>}
+        {children}
       </Notice>
     </div>
   );

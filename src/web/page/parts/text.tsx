@@ -5,6 +5,15 @@ export function Inline({ text }: { text: string }) {
   return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
 
+/** A text of any length, with its line breaks. */
+export function Prose({ text }: { text: string | undefined }) {
+  return text ? (
+    <div class="prose">
+      <Inline text={text} />
+    </div>
+  ) : null;
+}
+
 const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [
   ["day", 86_400_000],
   ["hour", 3_600_000],

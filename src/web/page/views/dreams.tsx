@@ -1,20 +1,23 @@
 // The Dreams view: starts a dream, lists its proposals to tidy the store, and applies or undoes them.
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import type { DreamPage, ShownProposal } from "../../dream-page.ts";
-import { useDecisionQueue } from "../decision-queue.ts";
-import { useMessages } from "../messages/language.ts";
-import { Badge, Button } from "../parts/controls.tsx";
+import { type Send, useDecisionQueue } from "../decision-queue.ts";
+import { useLanguage, useMessages } from "../messages/language.ts";
+import { Badge, Button, Select } from "../parts/controls.tsx";
 import { DecisionList } from "../parts/decision-list.tsx";
 import { NeverShorter, Sheet } from "../parts/layout.tsx";
 import { Empty, Loaded, Loading, Notice, Outdated, Refused } from "../parts/states.tsx";
-import { Time } from "../parts/text.tsx";
-import { useAction, useAnswer } from "../requests.ts";
+import { Prose } from "../parts/text.tsx";
+import { useAction, usePages } from "../requests.ts";
 import { hrefOf } from "../route.ts";
 import { Quoted } from "./memories/labels.tsx";
 import type { ViewProps } from "./view.ts";
 
 /** The detectors whose rationale says no more than the memories themselves. */
 const SELF_EVIDENT = ["duplicates", "contradicted"];
+
+/** A rationale quotes the start of each memory, which the page shows already. */
+const QUOTATION = /\b(mem-\w{1,40}) \("(?:[^"\\]|\\.){0,1000}"\)/g;
 
 function Proposed({ proposal: { proposal_id, detector, rationale, memories, more } }: { proposal: ShownProposal }) {
   const t = useMessages();
@@ -26,24 +29,27 @@ function Proposed({ proposal: { proposal_id, detector, rationale, memories, more
         <code>{proposal_id}</code>
       </div>
       {memories.map(({ memory, stays }) => (
-        <Quoted key={memory.id} text={memory.body}>
+        <Quoted key={memory.id} memory={memory}>
           <Badge tone={stays ? "good" : "warn"}>{stays ? t.dreams.stays : t.dreams.goes}</Badge>
-          <a href={hrefOf({ view: "memories", item: memory.id })}>{memory.id}</a>
-          <span>{memory.agent}</span>
-          <Time at={memory.created_at} />
         </Quoted>
       ))}
       {more > 0 && <p class="muted">{t.dreams.more(more)}</p>}
-      {!SELF_EVIDENT.includes(detector) && <p class="prose muted">{rationale}</p>}
+      {!SELF_EVIDENT.includes(detector) && <Prose text={rationale.replace(QUOTATION, "$1")} />}
     </div>
   );
 }
 
-function Proposals({ dream: { dream_id, proposals } }: { dream: DreamPage }) {
+interface DreamProps {
+  dream: DreamPage;
+  more: (() => void) | undefined;
+}
+
+function Proposals({ dream: { dream_id, proposals }, more }: DreamProps) {
   const t = useMessages();
-  const { send, isBusy, failure } = useDecisionQueue();
+  const queue = useDecisionQueue();
+  const { isBusy } = queue;
   const isOpen = ({ proposal_id, state }: ShownProposal): boolean => state === "open" && !isBusy(proposal_id);
-  const buttons = (chosen: ShownProposal[]) => {
+  const buttons = (chosen: ShownProposal[], send: Send) => {
     const ids = chosen.map(({ proposal_id }) => proposal_id);
     const request = { dream_id, proposals: ids };
     return (
@@ -59,40 +65,53 @@ function Proposals({ dream: { dream_id, proposals } }: { dream: DreamPage }) {
   const describe = (proposal: ShownProposal) => {
     const { proposal_id: id, op, state } = proposal;
     return {
-      tick: id,
+      key: id,
       label: id,
       isOpen: isOpen(proposal),
       content: <Proposed proposal={proposal} />,
-      outcome: state !== "open" && (
-        <>
-          <Badge tone={state === "applied" ? "good" : "plain"}>{t.dreams.state[state]}</Badge>
-          {state === "applied" && (
-            <Button
-              look="quiet"
-              disabled={isBusy(id)}
-              onClick={() => send([id], "dream/undo", { id }, () => t.done.undone)}
-            >
-              {t.dreams.undo[op]}
-            </Button>
-          )}
-        </>
-      ),
+      outcome: (send: Send) =>
+        state !== "open" && (
+          <>
+            <Badge tone={state === "applied" ? "good" : "plain"}>{t.dreams.state[state]}</Badge>
+            {state === "applied" && (
+              <Button
+                look="quiet"
+                disabled={isBusy(id)}
+                onClick={() => send([id], "dream/undo", { id }, () => t.done.undone)}
+              >
+                {t.dreams.undo[op]}
+              </Button>
+            )}
+          </>
+        ),
     };
   };
   return (
-    <NeverShorter key={proposals[0]?.proposal_id}>
-      <DecisionList items={proposals} describe={describe} buttons={buttons} failure={failure} />
+    <NeverShorter>
+      <DecisionList items={proposals} {...{ describe, buttons, queue, more }} />
     </NeverShorter>
   );
 }
 
-function Dream({ dream }: { dream: DreamPage }) {
+const hrefOfDream = (item?: string): string => hrefOf({ view: "dreams", item });
+
+function Dream({ dream, more }: DreamProps) {
   const t = useMessages();
+  const language = useLanguage();
+  const options = dream.dreams.map(({ dream_id, finished_at, applied }) => {
+    const time = new Date(finished_at).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+    return [dream_id, t.dreams.option(time, applied)];
+  });
   return (
     <div class="stack">
-      <div class="meta">
-        <span>{t.dreams.total(dream.total)}</span>
-        <Time at={dream.finished_at} />
+      <div class="actions">
+        <Select
+          label={t.dreams.which}
+          value={dream.dream_id}
+          options={Object.fromEntries(options)}
+          onChange={(id) => location.assign(hrefOfDream(id))}
+        />
+        <span class="meta">{t.dreams.total(dream.total)}</span>
       </div>
       {dream.failed.map(({ detector, error }) => (
         <Notice key={detector} tone="warn" title={t.dreams.failed(detector)} text={error} />
@@ -102,30 +121,24 @@ function Dream({ dream }: { dream: DreamPage }) {
           {note}
         </p>
       ))}
-      {dream.total > 0 ? <Proposals dream={dream} /> : <Empty icon="check" {...t.dreams.tidy} />}
-      {dream.next !== null && (
-        <a href={hrefOf({ view: "dreams", query: { from: String(dream.next) } })}>{t.dreams.next}</a>
-      )}
+      {dream.total > 0 ? <Proposals dream={dream} more={more} /> : <Empty icon="check" {...t.dreams.tidy} />}
     </div>
   );
 }
 
-export function Dreams({ route }: ViewProps) {
+export function Dreams({ route: { item } }: ViewProps) {
   const t = useMessages();
-  const offset = Number(route.query?.from) || 0;
-  // The dream that is being read stays on the screen when another is made elsewhere.
-  const [dream_id, setDreamId] = useState<string>();
-  const answer = useAnswer("dream", { dream_id, offset }, { pollWhile: (data) => data?.job.running === true });
+  const answer = usePages("dream", item ? { dream_id: item } : {}, {
+    pollWhile: (data) => data?.pages[0]?.job.running === true,
+  });
   const { run, isBusy, failure } = useAction();
-  const isRunning = answer.data?.job.running === true;
-  // A plain effect runs a frame later, and would undo a click on the later dream made in between.
+  const { job, dream } = answer.data?.pages[0] ?? {};
+  const isRunning = job?.running === true;
+  // Once the address names the dream that is being read, it stays on the screen when another is made elsewhere.
   useLayoutEffect(() => {
-    if (!answer.isBehind && !isRunning) setDreamId(answer.data?.dream?.dream_id);
+    if (!item && dream && !answer.isBehind && !isRunning) location.replace(hrefOfDream(dream.dream_id));
   }, [answer.data]);
-  const showLatest = (): void => {
-    setDreamId(undefined);
-    location.assign(hrefOf({ view: "dreams" }));
-  };
+  const showLatest = (): void => location.assign(hrefOfDream());
   const start = async (): Promise<void> => {
     if (await run("dream/start", {}, () => "")) showLatest();
   };
@@ -136,13 +149,18 @@ export function Dreams({ route }: ViewProps) {
   );
   return (
     <Sheet title={t.views.dreams} intro={t.dreams.intro} aside={button}>
-      <Refused failure={failure ?? answer.data?.job.refusal} />
+      <Refused failure={failure ?? job?.refusal} />
       <Loaded answer={answer}>
-        {({ dream }) =>
-          isRunning ? <Loading /> : dream ? <Dream dream={dream} /> : <Empty icon="moon" {...t.dreams.none} />
-        }
+        {({ pages, more }) => {
+          if (isRunning) return <Loading />;
+          if (!dream) return <Empty icon="moon" {...t.dreams.none} />;
+          const proposals = pages.flatMap((page) => page.dream?.proposals ?? []);
+          return <Dream key={dream.dream_id} dream={{ ...dream, proposals }} more={more} />;
+        }}
       </Loaded>
-      {answer.data?.dream?.is_latest === false && <Outdated title={t.dreams.outdated} onShow={showLatest} />}
+      {dream && dream.dream_id !== dream.dreams[0]?.dream_id && (
+        <Outdated title={t.dreams.outdated} onShow={showLatest} />
+      )}
     </Sheet>
   );
 }

@@ -1,16 +1,25 @@
 // The Sessions view: lists recent sessions, and shows what was injected into each and why.
-import type { Injection, SessionReport } from "../../../api/reports/sessions.ts";
+import { useRef } from "preact/hooks";
+import type { Injection, SessionPage, SessionReport } from "../../../api/reports/sessions.ts";
+import { MEMORY_ID } from "../../../model/vocabulary.ts";
 import { useMessages } from "../messages/language.ts";
 import { Badge } from "../parts/controls.tsx";
-import { Row, Sheet, Split, useStillUnderPointer } from "../parts/layout.tsx";
+import { Sheet, Split, useStillUnderPointer } from "../parts/layout.tsx";
+import { Rows } from "../parts/rows.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { Inline, Time } from "../parts/text.tsx";
-import { type Answer, useAnswer } from "../requests.ts";
+import { Prose, Time } from "../parts/text.tsx";
+import { type Answer, type Paged, useAnswer, usePages } from "../requests.ts";
 import { hrefOf } from "../route.ts";
-import { StatusBadge } from "./memories/labels.tsx";
+import { MemoryLink, StatusBadge } from "./memories/labels.tsx";
 import type { ViewProps } from "./view.ts";
 
-const keyOf = ({ agent, session }: SessionReport): string => encodeURIComponent(`${agent}:${session}`);
+type SessionId = Pick<SessionReport, "agent" | "session">;
+
+/** An injection adds no row to the ledger, so nothing else would show one that is new. */
+const POLLED = { pollWhile: () => true };
+
+const hrefOfSession = ({ agent, session }: SessionId): string =>
+  hrefOf({ view: "sessions", item: agent, query: { session } });
 
 /** Runs of injections that had one cause. */
 function occasionsOf(injections: Injection[]): [Injection, ...Injection[]][] {
@@ -24,19 +33,19 @@ function occasionsOf(injections: Injection[]): [Injection, ...Injection[]][] {
   return occasions;
 }
 
-function Injected({ injection: { id, memory, told, in_context } }: { injection: Injection }) {
+function Injected({ injection: { id, memory, told, words, in_context } }: { injection: Injection }) {
   const t = useMessages();
   return (
     <li class="stack">
-      {told.text && (
-        <div class="prose">
-          <Inline text={told.text} />
-        </div>
-      )}
+      <Prose text={told.text} />
       {told.as !== "line" && <p class="muted">{t.sessions.noLine[told.as]}</p>}
       <div class="meta">
-        {memory ? <a href={hrefOf({ view: "memories", item: id })}>{id}</a> : <code>{id}</code>}
-        <span>{memory ? t.kind[memory.kind] : t.sessions.fromProject}</span>
+        {MEMORY_ID.test(id) ? <MemoryLink id={id} /> : t.sessions.fromProject}
+        {words.length > 0 && (
+          <span>
+            {t.sessions.words} <mark>{words.join(", ")}</mark>
+          </span>
+        )}
         {memory?.is_revised && <Badge tone="warn">{t.sessions.revised}</Badge>}
         {memory && memory.status !== "active" && <StatusBadge status={memory.status} />}
         {!in_context && told.as !== "purged" && <Badge>{t.sessions.outOfContext}</Badge>}
@@ -81,53 +90,51 @@ function Session({ report }: { report: SessionReport }) {
   );
 }
 
-function SessionRows({
-  answer,
-  openKey,
-}: {
-  answer: Answer<{ sessions: SessionReport[] }>;
-  openKey: string | undefined;
-}) {
+function OpenSession({ agent, session }: SessionId) {
   const t = useMessages();
   return (
+    <Loaded answer={useAnswer("session", { agent, session }, POLLED)}>
+      {({ report }) => (report ? <Session report={report} /> : <p class="muted">{t.sessions.gone}</p>)}
+    </Loaded>
+  );
+}
+
+function SessionRows({ answer, open }: { answer: Answer<Paged<SessionPage>>; open: SessionId | undefined }) {
+  const t = useMessages();
+  const rowOf = (summary: SessionPage["sessions"][number]) => ({
+    key: hrefOfSession(summary),
+    content: (
+      <>
+        <strong>{[summary.agent, summary.branch].filter(Boolean).join(" · ")}</strong>
+        <div class="meta">
+          <span>{t.sessions.injected(summary.injected)}</span>
+          <Time at={summary.last_seen} />
+          <code class="far">{summary.session.slice(0, 8)}</code>
+        </div>
+      </>
+    ),
+  });
+  return (
     <Loaded answer={useStillUnderPointer(answer)}>
-      {({ sessions }) => (
-        <ul>
-          {sessions.map((report) => (
-            <Row
-              key={keyOf(report)}
-              href={hrefOf({ view: "sessions", item: keyOf(report) })}
-              isOpen={keyOf(report) === openKey}
-            >
-              <strong>{[report.agent, report.branch].filter(Boolean).join(" · ")}</strong>
-              <div class="meta">
-                <span>{t.sessions.injected(report.injections.length)}</span>
-                <Time at={report.last_seen} />
-                <code class="far">{report.session.slice(0, 8)}</code>
-              </div>
-            </Row>
-          ))}
-        </ul>
+      {({ pages, more }) => (
+        <Rows
+          rows={pages.flatMap(({ sessions }) => sessions.map(rowOf))}
+          openKey={open && hrefOfSession(open)}
+          hrefOf={(href) => href}
+          more={more}
+        />
       )}
     </Loaded>
   );
 }
 
-export function Sessions({ route: { item } }: ViewProps) {
+export function Sessions({ route: { item, query } }: ViewProps) {
   const t = useMessages();
-  // An injection adds no row to the ledger, so nothing else would show one that is new.
-  const answer = useAnswer("sessions", {}, { pollWhile: () => true });
-  const sessions = answer.data?.sessions ?? [];
-  const open = sessions.find((report) => keyOf(report) === item) ?? sessions[0];
-  const list = (
-    <>
-      <div class="list-head">
-        <h1>{t.views.sessions}</h1>
-        <p class="muted">{t.sessions.intro}</p>
-      </div>
-      <SessionRows answer={answer} openKey={open && keyOf(open)} />
-    </>
-  );
+  const answer = usePages("sessions", {}, POLLED);
+  // The latest session at first, which stays open when a later one begins.
+  const first = useRef<SessionId>(undefined);
+  first.current ??= answer.data?.pages[0]?.sessions[0];
+  const open = item ? { agent: item, session: query?.session ?? "" } : first.current;
   if (answer.data && !open) {
     return (
       <Sheet title={t.views.sessions} intro={t.sessions.intro}>
@@ -135,9 +142,18 @@ export function Sessions({ route: { item } }: ViewProps) {
       </Sheet>
     );
   }
+  const list = (
+    <>
+      <div class="list-head">
+        <h1>{t.views.sessions}</h1>
+        <p class="muted">{t.sessions.intro}</p>
+      </div>
+      <SessionRows answer={answer} open={open} />
+    </>
+  );
   return (
-    <Split list={list} item={item} closeHref={hrefOf({ view: "sessions" })}>
-      {open && <Session report={open} />}
+    <Split list={list} item={item && open && hrefOfSession(open)} closeHref={hrefOf({ view: "sessions" })}>
+      {open && <OpenSession {...open} />}
     </Split>
   );
 }

@@ -7,6 +7,7 @@ import { Dreams } from "./dreams.tsx";
 import { Health } from "./health/health.tsx";
 import { Inbox } from "./inbox/inbox.tsx";
 import { Memories } from "./memories/memories.tsx";
+import { Repository } from "./repository.tsx";
 import { Sessions } from "./sessions.tsx";
 import type { Overview, ViewProps } from "./view.ts";
 
@@ -37,4 +38,5 @@ export const VIEWS: [View, ...View[]] = [
   { name: "sessions", icon: "terminal", Content: Sessions },
   { name: "health", icon: "pulse", Content: Health },
   { name: "dreams", icon: "moon", Content: Dreams },
+  { name: "repository", icon: "file", Content: Repository },
 ];

@@ -10,9 +10,9 @@ import { Difference } from "../../parts/difference.tsx";
 import { Section } from "../../parts/layout.tsx";
 import { Question } from "../../parts/question.tsx";
 import { Loaded, Notice, Refused } from "../../parts/states.tsx";
-import { Inline, Time } from "../../parts/text.tsx";
+import { Inline, Prose, Time } from "../../parts/text.tsx";
 import { useAction, useAnswer } from "../../requests.ts";
-import { hrefOf } from "../../route.ts";
+import { MemoryLink } from "../memories/labels.tsx";
 
 type Preview = ResponseOf<"change/preview">;
 
@@ -127,9 +127,7 @@ function Restoration({ preview: { restore_candidates }, disabled, onChoose }: Ch
               {at && <Time at={at} />}
               <span>{t.history.row(seq)}</span>
             </div>
-            <div class="prose">
-              <Inline text={body} />
-            </div>
+            <Prose text={body} />
           </div>
           <Button icon="undo" disabled={disabled} onClick={() => onChoose({ restore: revision })}>
             {t.changes.restore}
@@ -168,7 +166,7 @@ function Decision({ preview, onLookAgain, onResolved }: DecisionProps) {
     <article>
       <header class="stack">
         <div class="meta">
-          {change.id && <a href={hrefOf({ view: "memories", item: change.id })}>{change.id}</a>}
+          {change.id && <MemoryLink id={change.id} />}
           {change.captured_at && <Time at={change.captured_at} />}
         </div>
         <h2 class="title">
@@ -176,7 +174,11 @@ function Decision({ preview, onLookAgain, onResolved }: DecisionProps) {
         </h2>
         <p class="muted">{t.changes.story[change.reason]}</p>
       </header>
-      {conflict && <Notice tone="bad" {...t.changes.conflict} />}
+      {conflict && (
+        <Notice tone="bad" {...t.changes.conflict}>
+          <Button onClick={onLookAgain}>{t.common.retry}</Button>
+        </Notice>
+      )}
       {preview.written_since && <Notice tone="warn" title={t.changes.writtenSince} />}
       {redacted.length > 0 && <Notice tone="warn" title={t.changes.secrets} text={redacted.join(", ")} />}
       <Adoption {...choices} />

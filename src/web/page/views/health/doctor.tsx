@@ -1,21 +1,23 @@
-import { useEffect, useState } from "preact/hooks";
 import type { Diagnosis } from "../../../../api/upkeep/doctor.ts";
 import type { Check } from "../../../../doctor/checks.ts";
-import type { Problem } from "../../../../model/errors.ts";
+import type { ShownStatus } from "../../../routes.ts";
+import type { RunningCheck } from "../../checks.ts";
 import { useLanguage, useMessages } from "../../messages/language.ts";
 import { Button, type Tone } from "../../parts/controls.tsx";
 import { Icon } from "../../parts/icon.tsx";
 import { Section } from "../../parts/layout.tsx";
 import { Loading, Notice, Refused } from "../../parts/states.tsx";
-import { useAnswer } from "../../requests.ts";
 
 const SHOWN_FINDINGS = 3;
 
 const toneOf = ({ ok, skipped, level }: Check): Tone =>
   skipped ? "plain" : ok ? "good" : level === "error" ? "bad" : "warn";
 
-function Report({ state, checks, problems }: Diagnosis & { problems: Problem[] }) {
+function Report({ diagnosis, status }: { diagnosis: Diagnosis; status: ShownStatus | null }) {
   const t = useMessages();
+  const { state } = diagnosis;
+  const { client_checks = [], problems = [], warnings = [] } = status ?? {};
+  const checks = [...diagnosis.checks, ...client_checks];
   const failed = checks.filter(({ ok }) => !ok);
   const known = new Set(failed.flatMap(({ findings }) => findings.map(({ message }) => message)));
   const others = problems.filter(({ message }) => !known.has(message));
@@ -28,14 +30,19 @@ function Report({ state, checks, problems }: Diagnosis & { problems: Problem[] }
         title={needsAttention ? t.doctor.needsAttention : t.doctor.state[state]}
         text={t.doctor.summary(checks.length, errors, failed.length - errors)}
       />
-      {others.map(({ message, remedy }) => (
-        <Notice key={message} tone="bad" title={message} text={remedy} />
-      ))}
-      {failed.flatMap((check) =>
-        check.findings
-          .slice(0, SHOWN_FINDINGS)
-          .map(({ message, remedy }) => <Notice key={message} tone={toneOf(check)} title={message} text={remedy} />),
-      )}
+      <div class="card findings">
+        {others.map(({ message, remedy }) => (
+          <Notice key={message} tone="bad" title={message} text={remedy} />
+        ))}
+        {failed.flatMap((check) =>
+          check.findings
+            .slice(0, SHOWN_FINDINGS)
+            .map(({ message, remedy }) => <Notice key={message} tone={toneOf(check)} title={message} text={remedy} />),
+        )}
+        {warnings.map((message) => (
+          <Notice key={message} tone="warn" title={message} />
+        ))}
+      </div>
       <details>
         <summary class="muted">{t.doctor.everyCheck}</summary>
         <ul class="card checks">
@@ -52,23 +59,19 @@ function Report({ state, checks, problems }: Diagnosis & { problems: Problem[] }
   );
 }
 
-/** Runs a command when it is first rendered, and gives no verdict from before that. */
-function useCheck<Name extends "doctor" | "status">(name: Name) {
-  const [again, setAgain] = useState(true);
-  const answer = useAnswer(name, { again }, { pinned: true, pollWhile: (job) => job?.running === true });
-  useEffect(() => setAgain(!answer.data), [answer.data]);
-  return answer;
+interface DoctorProps {
+  doctor: RunningCheck<"doctor">;
+  status: RunningCheck<"status">;
+  onAgain(): void;
 }
 
-export function Doctor({ onAgain }: { onAgain(): void }) {
+export function Doctor({ doctor, status, onAgain }: DoctorProps) {
   const t = useMessages();
   const language = useLanguage();
-  const doctor = useCheck("doctor");
-  const status = useCheck("status");
-  const running = [doctor, status].some(({ data, failure }) => !failure && data?.running !== false);
-  const finished_at = !running && doctor.data?.finished_at;
-  const refusal = doctor.failure ?? doctor.data?.refusal ?? status.failure ?? status.data?.refusal;
-  const diagnosis = doctor.data?.result;
+  const running = doctor.isRunning || status.isRunning;
+  const finished_at = !running && doctor.finished_at;
+  const refusal = doctor.refusal ?? status.refusal;
+  const diagnosis = doctor.result;
   const aside = (
     <div class="meta">
       {finished_at && (
@@ -82,7 +85,7 @@ export function Doctor({ onAgain }: { onAgain(): void }) {
   return (
     <Section title={t.doctor.title} aside={aside}>
       <Refused failure={refusal} />
-      {running ? <Loading /> : diagnosis && <Report {...diagnosis} problems={status.data?.result?.problems ?? []} />}
+      {running ? <Loading /> : diagnosis && <Report diagnosis={diagnosis} status={status.result} />}
     </Section>
   );
 }

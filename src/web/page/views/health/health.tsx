@@ -1,25 +1,27 @@
-import { useContext, useEffect, useState } from "preact/hooks";
+import { useContext } from "preact/hooks";
+import { useCheck } from "../../checks.ts";
 import { useMessages } from "../../messages/language.ts";
-import { Sheet } from "../../parts/layout.tsx";
+import { Section, Sheet } from "../../parts/layout.tsx";
 import { Loaded } from "../../parts/states.tsx";
 import { Count } from "../../parts/text.tsx";
 import { LiveContext, useAnswer } from "../../requests.ts";
-import type { Overview } from "../view.ts";
 import { ActivityChart, FreshnessChart } from "./charts.tsx";
 import { Doctor } from "./doctor.tsx";
 import { Capture, MostUsed } from "./tables.tsx";
 
-function Figures({ overview: { counts, changes, seq } }: { overview: Overview }) {
-  const t = useMessages();
-  const figures = { active: counts.active, candidates: counts.candidate, changes, rows: seq };
+interface FiguresProps<Name extends string> {
+  labels: Record<Name, string>;
+  /** Until these are known the cards keep their places. */
+  values: Record<NoInfer<Name>, number> | undefined;
+}
+
+function Figures<Name extends string>({ labels, values }: FiguresProps<Name>) {
   return (
     <dl class="figures">
-      {(Object.keys(figures) as (keyof typeof figures)[]).map((name) => (
+      {(Object.keys(labels) as Name[]).map((name) => (
         <div key={name} class="card">
-          <dt>{t.health.figures[name]}</dt>
-          <dd>
-            <Count of={figures[name]} />
-          </dd>
+          <dt>{labels[name]}</dt>
+          <dd>{values ? <Count of={values[name]} /> : "…"}</dd>
         </div>
       ))}
     </dl>
@@ -29,27 +31,35 @@ function Figures({ overview: { counts, changes, seq } }: { overview: Overview })
 export function Health() {
   const t = useMessages();
   const { wrote } = useContext(LiveContext);
-  const [checks, setChecks] = useState(0);
-  const checkAgain = () => setChecks((count) => count + 1);
-  // The owner may have been away to mend something.
-  useEffect(() => {
-    addEventListener("focus", checkAgain);
-    return () => removeEventListener("focus", checkAgain);
-  }, []);
+  const doctor = useCheck("doctor");
+  const status = useCheck("status");
   const readAllAgain = (): void => {
-    checkAgain();
+    doctor.runAgain();
+    status.runAgain();
     wrote("");
   };
-  const answer = useAnswer("overview", { rescan: true });
+  const week = status.result?.week;
   return (
     <Sheet title={t.views.health} intro={t.health.intro}>
-      <Loaded answer={answer}>{(overview) => <Figures overview={overview} />}</Loaded>
+      <Section title={t.week.title} aside={week && <span class="meta">{t.week.sessions(week.sessions)}</span>}>
+        <Figures labels={t.week.figures} values={week} />
+      </Section>
+      <Doctor {...{ doctor, status }} onAgain={readAllAgain} />
+      <Section title={t.health.store}>
+        <Loaded answer={useAnswer("overview", { rescan: true })}>
+          {({ counts: { active, candidate }, waiting_guards, changes, seq }) => (
+            <Figures
+              labels={t.health.figures}
+              values={{ active, candidate: candidate + waiting_guards, changes, seq }}
+            />
+          )}
+        </Loaded>
+      </Section>
       <div class="columns">
         <ActivityChart />
         <FreshnessChart />
       </div>
-      <Doctor key={checks} onAgain={readAllAgain} />
-      <Capture />
+      {status.result && <Capture {...status.result} />}
       <MostUsed />
     </Sheet>
   );

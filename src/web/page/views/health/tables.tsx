@@ -1,15 +1,17 @@
 // The Health view's two tables: what was captured from each client, and the most used memories.
 import type { ComponentChildren } from "preact";
+import type { ShownStatus } from "../../../routes.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Badge } from "../../parts/controls.tsx";
 import { Section } from "../../parts/layout.tsx";
-import { Loaded, Notice } from "../../parts/states.tsx";
+import { Loaded } from "../../parts/states.tsx";
 import { Count, Time } from "../../parts/text.tsx";
 import { useAnswer } from "../../requests.ts";
 import { hrefOf } from "../../route.ts";
 import { Title } from "../memories/labels.tsx";
 
 const TALLIES = ["seen", "kept", "excluded", "failed"] as const;
+const STATE_TONES = { broken: "bad", connected: "good", off: "plain" } as const;
 const USES = ["cited", "opened", "injected"] as const;
 
 /** The first cell of a row names it. */
@@ -44,37 +46,24 @@ function Table({ columns, rows }: { columns: string[]; rows: ComponentChildren[]
   );
 }
 
-export function Capture() {
+export function Capture({ clients, capture }: ShownStatus) {
   const t = useMessages();
   const columns = [t.field.agent, t.field.status, ...TALLIES.map((name) => t.capture[name]), t.capture.lastSeen];
+  const rows = clients.map(({ name, problems, installed }) => {
+    const state = problems.length > 0 ? "broken" : installed ? "connected" : "off";
+    const tally = capture.find(({ agent }) => agent === name);
+    return [
+      name,
+      <Badge key="state" tone={STATE_TONES[state]}>
+        {t.capture.state[state]}
+      </Badge>,
+      ...TALLIES.map((column) => <Count key={column} of={tally?.[column] ?? 0} />),
+      tally?.last_seen ? <Time key="at" at={tally.last_seen} /> : t.capture.never,
+    ];
+  });
   return (
     <Section title={t.capture.title}>
-      <Loaded answer={useAnswer("capture", {})}>
-        {({ clients, gaps, warnings }) => (
-          <>
-            {gaps.map(({ message, remedy }) => (
-              <Notice key={message} tone="bad" title={message} text={remedy} />
-            ))}
-            {warnings.map((message) => (
-              <Notice key={message} tone="warn" title={message} />
-            ))}
-            <Table
-              columns={columns}
-              rows={clients.map((client) => {
-                const state = client.problems.length > 0 ? "broken" : client.installed ? "connected" : "off";
-                return [
-                  client.name,
-                  <Badge key="state" tone={({ broken: "bad", connected: "good", off: "plain" } as const)[state]}>
-                    {t.capture.state[state]}
-                  </Badge>,
-                  ...TALLIES.map((name) => <Count key={name} of={client[name]} />),
-                  client.last_seen ? <Time key="at" at={client.last_seen} /> : t.capture.never,
-                ];
-              })}
-            />
-          </>
-        )}
-      </Loaded>
+      <Table columns={columns} rows={rows} />
     </Section>
   );
 }

@@ -2,7 +2,6 @@ import type { Candidate } from "../../../memory-page.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Badge } from "../../parts/controls.tsx";
 import { Notice } from "../../parts/states.tsx";
-import { hrefOf } from "../../route.ts";
 import { Quoted, StatusBadge } from "../memories/labels.tsx";
 
 /** What accepting a candidate would do to other memories, with their text. */
@@ -11,15 +10,13 @@ export function Affected({ memory: { extra, proposed }, affected }: Candidate) {
   return (
     <>
       {affected.map((old) => (
-        <Quoted key={old.id} text={old.body}>
+        <Quoted key={old.id} memory={old}>
           {old.id === extra?.proposal?.by ? (
             <Badge tone="good">{t.inbox.successor}</Badge>
           ) : (
             <Badge tone="warn">{t.inbox.effect[proposed?.act ?? "supersede"]}</Badge>
           )}
           {old.status !== "active" && <StatusBadge status={old.status} />}
-          <a href={hrefOf({ view: "memories", item: old.id })}>{old.id}</a>
-          <span>{old.agent}</span>
         </Quoted>
       ))}
       {proposed?.outdated && <Notice tone="warn" title={t.inbox.outdated} />}

@@ -1,14 +1,17 @@
-// The buttons under an open memory: accept, reject, confirm, edit, share and forget.
+// The buttons under an open memory: only the acts that its status and its place allow.
 import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/memories/memory-view.ts";
 import { LIMITS } from "../../../../model/limits.ts";
-import type { Candidate } from "../../../memory-page.ts";
+import type { MemoryPage } from "../../../memory-page.ts";
+import type { RequestOf, ResponseOf, RouteName } from "../../../routes.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Button, Field } from "../../parts/controls.tsx";
+import type { IconName } from "../../parts/icon.tsx";
 import { Question } from "../../parts/question.tsx";
 import { Refused } from "../../parts/states.tsx";
+import { Inline } from "../../parts/text.tsx";
 import { useAction } from "../../requests.ts";
-import { acceptanceOf, seenOf } from "../../seen.ts";
+import { acceptanceOf, rejectionOf, seenOf } from "../../seen.ts";
 import { useShortcuts } from "../../shortcuts.ts";
 
 function ForgetQuestion({ memory, onClose }: { memory: MemoryView; onClose(): void }) {
@@ -34,73 +37,87 @@ function ForgetQuestion({ memory, onClose }: { memory: MemoryView; onClose(): vo
   );
 }
 
-/** Only what the memory's status allows. Undo is with the history. */
-export function Actions({ memory, affected, onEdit }: Candidate & { onEdit(): void }) {
+/** The undo of a change is with the history. */
+export function Actions({ onEdit, ...page }: MemoryPage & { onEdit(): void }) {
   const t = useMessages();
   const { run, isBusy, failure } = useAction();
   const [isAsking, setAsking] = useState(false);
-  const { status, freshness, reason } = memory;
+  const { memory } = page;
+  const { status, freshness, reason, published, pinned, extra } = memory;
   const seen = seenOf(memory);
-  const isLive = status === "active" || status === "candidate";
-  // Such a candidate only proposes an act on another memory, and has no words of its own to change.
-  const isProposedAct = memory.extra?.proposal !== undefined;
-  useShortcuts(isLive && !isProposedAct ? { e: onEdit } : {});
-  if (!isLive) return null;
+  const isActive = status === "active";
+  // A candidate that only proposes an act on another memory has no words of its own to change.
+  const isEditable = (isActive || status === "candidate") && !published && !extra?.proposal;
+  useShortcuts(isEditable ? { e: onEdit } : {});
 
-  // Share and Make private are separate buttons, so that a second click cannot reverse the first.
-  const sharing = (share: boolean) => (
+  const button = <Name extends RouteName>(
+    act: keyof typeof t.act,
+    icon: IconName,
+    name: Name,
+    request: RequestOf<Name>,
+    done: string | ((data: ResponseOf<Name>) => string),
+    isPrimary = false,
+  ) => (
     <Button
-      icon={share ? "share" : "lock"}
-      disabled={isBusy || share === (memory.sync_class === "shareable")}
-      onClick={() => run("memory/share", { ...seen, share }, () => (share ? t.done.shared : t.done.unshared))}
+      icon={icon}
+      look={isPrimary ? "primary" : undefined}
+      disabled={isBusy}
+      onClick={() => run(name, request, typeof done === "string" ? () => done : done)}
     >
-      {share ? t.act.share : t.act.unshare}
+      {t.act[act]}
     </Button>
   );
-  const isInDoubt = freshness !== "fresh" && freshness !== "unanchored";
+  const accept = (act: keyof typeof t.act) =>
+    button(act, "check", "inbox/accept", acceptanceOf([page]), t.done.accepted(1), true);
+  const reject = (act: keyof typeof t.act) =>
+    button(act, "cross", "inbox/reject", rejectionOf([page]), t.done.rejected(1));
+  const hasWaitingGuard = isActive && extra?.proposed_guard;
+  const noGuard = { ...seen, guard: { commands: [], paths: [] } };
   return (
     <div class="stack">
       <div class="actions">
-        {status === "candidate" && (
-          <Button
-            icon="check"
-            look="primary"
-            disabled={isBusy || memory.proposed?.outdated === true}
-            onClick={() => run("inbox/accept", acceptanceOf([{ memory, affected }]), () => t.done.accepted(1))}
-          >
-            {t.act.accept}
+        {status === "candidate" && !memory.proposed?.outdated && accept("accept")}
+        {status === "candidate" && reject("reject")}
+        {hasWaitingGuard && accept("acceptGuard")}
+        {hasWaitingGuard && reject("rejectGuard")}
+        {memory.lapsed && !hasWaitingGuard && accept("keepRule")}
+        {isActive &&
+          isEditable &&
+          freshness !== "unanchored" &&
+          button("confirm", "check", "memory/confirm", { ...seen, reason }, t.done.confirmed, freshness !== "fresh")}
+        {isEditable && (
+          <Button icon="edit" onClick={onEdit}>
+            {t.act.edit}
           </Button>
         )}
-        {status === "active" && freshness !== "unanchored" && (
-          <Button
-            icon="check"
-            look={isInDoubt ? "primary" : undefined}
-            disabled={isBusy}
-            onClick={() => run("memory/confirm", { ...seen, reason }, t.done.confirmed)}
-          >
-            {t.act.confirm}
+        {isActive &&
+          (pinned
+            ? button("unpin", "pin", "memory/pin", { ...seen, pin: false }, t.done.unpinned)
+            : button("pin", "pin", "memory/pin", { ...seen, pin: true }, t.done.pinned))}
+        {isEditable &&
+          !memory.personal &&
+          (memory.sync_class === "shareable"
+            ? button("unshare", "lock", "memory/share", { ...seen, share: false }, t.done.unshared)
+            : button("share", "share", "memory/share", { ...seen, share: true }, t.done.shared))}
+        {isActive &&
+          memory.guard &&
+          button("liftGuard", "shield", "memory/edit", noGuard, t.done.lifted(published && memory.id))}
+        {isActive && published && button("mute", "dash", "memory/forget", seen, t.done.muted)}
+        {isActive && !published && (
+          <Button icon="bin" look="danger" onClick={() => setAsking(true)}>
+            {t.act.forget}
           </Button>
         )}
-        {isProposedAct ? (
-          <Button
-            disabled={isBusy}
-            onClick={() => run("inbox/reject", { candidates: [seen] }, () => t.done.rejected(1))}
-          >
-            {t.act.reject}
-          </Button>
-        ) : (
-          <>
-            <Button icon="edit" onClick={onEdit}>
-              {t.act.edit}
-            </Button>
-            {!memory.personal && sharing(true)}
-            {!memory.personal && sharing(false)}
-            <Button icon="bin" look="danger" onClick={() => setAsking(true)}>
-              {t.act.forget}
-            </Button>
-          </>
-        )}
+        {status === "forgotten" &&
+          !memory.purged &&
+          page.undoable === null &&
+          button(published ? "unmute" : "takeBack", "undo", "memory/undo", seen, t.done.servedAgain)}
       </div>
+      {published && (
+        <p class="muted">
+          <Inline text={t.memory.changeItsFile(published.file)} />
+        </p>
+      )}
       {isAsking && <ForgetQuestion memory={memory} onClose={() => setAsking(false)} />}
       <Refused failure={failure} />
     </div>

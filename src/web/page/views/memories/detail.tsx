@@ -2,13 +2,14 @@
 import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/memories/memory-view.ts";
 import { specOf } from "../../../../model/text.ts";
-import type { Usage } from "../../../../recall/usage/usage.ts";
+import { OWNER } from "../../../../model/vocabulary.ts";
+import type { MemoryPage } from "../../../memory-page.ts";
 import { useHeld } from "../../held.ts";
 import { useMessages } from "../../messages/language.ts";
-import { Button } from "../../parts/controls.tsx";
+import { Badge, Button, type Tone } from "../../parts/controls.tsx";
 import { Facts, Section } from "../../parts/layout.tsx";
 import { Loaded, Notice, Outdated, Refused } from "../../parts/states.tsx";
-import { Inline, Time } from "../../parts/text.tsx";
+import { Prose, Time } from "../../parts/text.tsx";
 import { useAction, useAnswer } from "../../requests.ts";
 import { hrefOf } from "../../route.ts";
 import { isSameSubject } from "../../seen.ts";
@@ -16,7 +17,7 @@ import { Affected } from "../inbox/affected.tsx";
 import { Actions } from "./actions.tsx";
 import { Editor, hasDraft } from "./editor.tsx";
 import { History } from "./history.tsx";
-import { FRESHNESS_TONES, Summary, Title, textAfterTitle } from "./labels.tsx";
+import { Doubt, MemoryLink, Quoted, StatusBadge, Summary, Title, textAfterTitle } from "./labels.tsx";
 import { RuleParts } from "./rule.tsx";
 
 type Shown = { memory: MemoryView };
@@ -24,16 +25,6 @@ type Shown = { memory: MemoryView };
 /** The list, filtered to what has this in common with the open memory. */
 const alike = ({ id }: MemoryView, query: Record<string, string>): string =>
   hrefOf({ view: "memories", item: id, query });
-
-const MemoryLink = ({ id }: { id: string }) => <a href={hrefOf({ view: "memories", item: id })}>{id}</a>;
-
-const linksTo = (ids: string[]) =>
-  ids.length > 0 &&
-  ids.map((id) => (
-    <p key={id}>
-      <MemoryLink id={id} />
-    </p>
-  ));
 
 function Withheld({ memory: { id, personal } }: Shown) {
   const t = useMessages();
@@ -63,45 +54,71 @@ function Withheld({ memory: { id, personal } }: Shown) {
 /** Says why agents are not given the memory, or are warned about it. */
 function StatusNotice({ memory }: Shown) {
   const t = useMessages();
-  const { status, freshness, reason } = memory;
+  const { status, published } = memory;
   if (memory.purged) return <Notice tone="plain" title={t.statusNotice.purged} />;
-  if (status === "quarantined") {
-    return <Withheld memory={memory} />;
-  }
-  if (status !== "active")
-    return <Notice tone={status === "candidate" ? "info" : "plain"} title={t.statusNotice[status]} />;
-  if (freshness === "unanchored" || (freshness === "fresh" && !reason)) return null;
-  return <Notice tone={FRESHNESS_TONES[freshness]} title={t.statusNotice[freshness]} text={reason} />;
+  if (status === "quarantined") return <Withheld memory={memory} />;
+  if (status === "forgotten" && published) return <Notice tone="plain" title={t.statusNotice.muted} />;
+  if (status === "forgotten" || status === "superseded") return <Notice tone="plain" title={t.statusNotice[status]} />;
+  return (
+    <>
+      {status === "candidate" && <Notice tone="info" title={t.statusNotice.candidate} />}
+      {memory.lapsed && <Notice tone="warn" title={t.statusNotice.lapsed} />}
+      {memory.changed_since_pinned && <Notice tone="warn" title={t.statusNotice.changedSincePinned} />}
+      <Doubt memory={memory} />
+    </>
+  );
+}
+
+/** The memories that replaced this one, that it replaced, and that it may contradict. */
+function Related({ successors, replaced, conflicting }: MemoryPage) {
+  const t = useMessages();
+  const quote =
+    (label: string, tone: Tone, usual = "active") =>
+    (other: MemoryView) => (
+      <Quoted key={label + other.id} memory={other}>
+        <Badge tone={tone}>{label}</Badge>
+        {other.status !== usual && <StatusBadge status={other.status} />}
+      </Quoted>
+    );
+  return (
+    <>
+      {successors.map(quote(t.field.superseded_by, "info"))}
+      {conflicting.map(quote(t.field.may_conflict_with, "warn"))}
+      {replaced.map(quote(t.field.supersedes, "plain", "superseded"))}
+    </>
+  );
 }
 
 function Anchors({ memory }: Shown) {
   const t = useMessages();
-  if (memory.anchors.length === 0) return <p class="muted">{t.memory.noAnchors}</p>;
+  if (memory.anchors.length === 0) return null;
   return (
-    <ul class="card">
-      {memory.anchors.map((anchor) => (
-        <li key={specOf(anchor)}>
-          <div class="anchor">
-            <code>{specOf(anchor)}</code>
-            <span class="meta">
-              {anchor.auto && <span>{t.memory.foundInText}</span>}
-              {anchor.commit && <code>{anchor.commit.slice(0, 7)}</code>}
-            </span>
-          </div>
-          {anchor.evidence?.map(({ kind, text }) => (
-            <p key={kind + text} class="meta">
-              {t.evidence[kind]} {kind !== "value" && <code>{text}</code>}
-            </p>
-          ))}
-        </li>
-      ))}
-    </ul>
+    <Section title={t.field.anchors}>
+      <ul class="card">
+        {memory.anchors.map((anchor) => (
+          <li key={specOf(anchor)}>
+            <div class="anchor">
+              <code>{specOf(anchor)}</code>
+              <span class="meta">
+                {anchor.auto && <span>{t.memory.foundInText}</span>}
+                {anchor.commit && <code>{anchor.commit.slice(0, 7)}</code>}
+              </span>
+            </div>
+            {anchor.evidence?.map(({ kind, text }) => (
+              <p key={kind + text} class="meta">
+                {t.evidence[kind]} {kind !== "value" && <code>{text}</code>}
+              </p>
+            ))}
+          </li>
+        ))}
+      </ul>
+    </Section>
   );
 }
 
-function Provenance({ memory, usage }: Shown & { usage: Usage }) {
+function Provenance({ memory, usage }: MemoryPage) {
   const t = useMessages();
-  const { agent, origin, supersedes = [], superseded_by, may_conflict_with = [] } = memory;
+  const { agent, origin, extra } = memory;
   return (
     <Facts
       rows={[
@@ -109,9 +126,11 @@ function Provenance({ memory, usage }: Shown & { usage: Usage }) {
         [t.field.key, memory.key],
         [
           t.field.agent,
-          <a key="agent" href={alike(memory, { agent })}>
-            {agent}
-          </a>,
+          agent !== OWNER && (
+            <a key="agent" href={alike(memory, { agent })}>
+              {agent}
+            </a>
+          ),
         ],
         [
           t.field.origin,
@@ -121,9 +140,14 @@ function Provenance({ memory, usage }: Shown & { usage: Usage }) {
         ],
         [t.field.audience, t.audience[memory.personal && memory.audience === "project" ? "personal" : memory.audience]],
         [t.field.session, memory.session],
-        [t.field.may_conflict_with, linksTo(may_conflict_with)],
-        [t.field.supersedes, linksTo(supersedes)],
-        [t.field.superseded_by, superseded_by && <MemoryLink key="by" id={superseded_by} />],
+        [
+          t.decision.turns,
+          extra?.turns?.map((id) => (
+            <p key={id}>
+              <MemoryLink id={id} />
+            </p>
+          )),
+        ],
         [t.field.usage, t.usage.summary(usage)],
         [t.field.updated_at, <Time key="at" at={memory.updated_at} />],
         [t.field.file, <code key="file">{memory.file}</code>],
@@ -132,18 +156,28 @@ function Provenance({ memory, usage }: Shown & { usage: Usage }) {
   );
 }
 
-function Content({ memory }: Shown) {
-  const body = textAfterTitle(memory.body, memory);
+const REASONING = ["since", "why", "told", "rejected", "asked"] as const;
+
+function Content({ memory, decision }: MemoryPage) {
+  const t = useMessages();
+  // A captured decision's first line is what was settled.
+  const [text = ""] = decision ? memory.body.split("\n") : [memory.body];
   return (
     <header class="stack">
       <Summary memory={memory} />
       <h2 class="title">
         <Title of={memory.title} />
       </h2>
-      {body && (
-        <div class="prose memory-body">
-          <Inline text={body} />
-        </div>
+      <div class="memory-body">
+        <Prose text={textAfterTitle(text, memory)} />
+      </div>
+      {decision && (
+        <Facts
+          rows={REASONING.map((part) => [
+            t.decision[part],
+            decision[part] && <Prose key={part} text={decision[part]} />,
+          ])}
+        />
       )}
       <RuleParts memory={memory} />
       {memory.tags.length > 0 && (
@@ -168,20 +202,17 @@ export function MemoryDetail({ id }: { id: string }) {
   const [isEditing, setEditing] = useState(hasDraft(id));
   return (
     <Loaded answer={answer}>
-      {({ memory, affected, history, undoable, usage }) => (
+      {(page) => (
         <article>
-          {isEditing ? <Editor memory={memory} onClose={() => setEditing(false)} /> : <Content memory={memory} />}
-          <Affected memory={memory} affected={affected} />
-          <StatusNotice memory={memory} />
-          {!isEditing && (
-            <Actions key={answer.releases} memory={memory} affected={affected} onEdit={() => setEditing(true)} />
-          )}
-          <Section title={t.field.anchors}>
-            <Anchors memory={memory} />
-          </Section>
-          <History key={`history ${answer.releases}`} memory={memory} history={history} undoable={undoable} />
+          {isEditing ? <Editor memory={page.memory} onClose={() => setEditing(false)} /> : <Content {...page} />}
+          <Affected {...page} />
+          <StatusNotice memory={page.memory} />
+          {!isEditing && <Actions key={answer.releases} {...page} onEdit={() => setEditing(true)} />}
+          <Related {...page} />
+          <Anchors memory={page.memory} />
+          {page.history.length > 0 && <History key={`history ${answer.releases}`} {...page} />}
           <Section title={t.memory.details}>
-            <Provenance memory={memory} usage={usage} />
+            <Provenance {...page} />
           </Section>
           {answer.showNewer && <Outdated title={t.memory.outdated} onShow={answer.showNewer} />}
         </article>

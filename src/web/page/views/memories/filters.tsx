@@ -2,33 +2,41 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { useMessages } from "../../messages/language.ts";
 import { Button, Select } from "../../parts/controls.tsx";
 import { Icon } from "../../parts/icon.tsx";
-import { stepThroughRows } from "../../parts/layout.tsx";
 import { changeQuery, type Route } from "../../route.ts";
 import { useShortcuts } from "../../shortcuts.ts";
 
 const TYPING_PAUSE_MS = 150;
 
+/** In place of an id, it opens the first hit once the search has been answered. */
+export const FIRST_HIT = "first";
+
 /** Set by following a link in a memory. */
 const LINKED_FILTERS = ["tag", "agent", "origin"] as const;
 
-function SearchBox({ value, onSearch }: { value: string; onSearch(text: string): void }) {
+function SearchBox({ value }: { value: string }) {
   const t = useMessages();
   const input = useRef<HTMLInputElement>(null);
+  const timer = useRef<number>(undefined);
   const [typed, setTyped] = useState(value);
   useShortcuts({ "/": () => input.current?.select() });
   useEffect(() => {
     if (document.activeElement !== input.current) setTyped(value);
   }, [value]);
-  useEffect(() => {
-    if (typed.trim() === value) return;
-    const timer = setTimeout(() => onSearch(typed.trim()), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  useEffect(() => () => clearTimeout(timer.current), []);
 
+  const search = (text: string, item?: string): void => {
+    clearTimeout(timer.current);
+    changeQuery("query", text.trim(), item);
+  };
+  const onInput = (text: string): void => {
+    setTyped(text);
+    clearTimeout(timer.current);
+    timer.current = window.setTimeout(() => search(text), TYPING_PAUSE_MS);
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.isComposing || (event.key !== "ArrowDown" && event.key !== "Enter")) return;
     event.preventDefault();
-    stepThroughRows(1);
+    search(input.current?.value ?? "", FIRST_HIT);
   };
   return (
     <div class="search">
@@ -39,7 +47,7 @@ function SearchBox({ value, onSearch }: { value: string; onSearch(text: string):
         aria-label={t.memories.search}
         placeholder={t.memories.search}
         value={typed}
-        onInput={(event) => setTyped(event.currentTarget.value)}
+        onInput={(event) => onInput(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
       <kbd>/</kbd>
@@ -54,15 +62,16 @@ export function Filters({ route }: { route: Route }) {
   const { active, ...inactive } = t.status;
   const menus = {
     status: { "": active, ...inactive, all: t.memories.any.status },
+    only: { "": t.memories.any.only, ...t.memories.only },
     kind: { "": t.memories.any.kind, ...t.kind },
     freshness: { "": t.memories.any.freshness, ...t.freshness },
   };
   const linked = LINKED_FILTERS.filter((name) => query[name]);
   return (
     <search class="stack">
-      <SearchBox value={query.query ?? ""} onSearch={set("query")} />
+      <SearchBox value={query.query ?? ""} />
       <div class="filters">
-        {(["status", "kind", "freshness"] as const).map((name) => (
+        {(["only", "kind", "status", "freshness"] as const).map((name) => (
           <Select
             key={name}
             label={t.field[name]}

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Memory } from "../../../../model/schemas/memory.ts";
 import { hasOwnTitle, specOf } from "../../../../model/text.ts";
 import type { HistoryEntry } from "../../../../store/index.ts";
-import type { ResponseOf } from "../../../routes.ts";
+import type { MemoryPage } from "../../../memory-page.ts";
 import type { Messages } from "../../messages/en.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Button } from "../../parts/controls.tsx";
@@ -85,10 +85,12 @@ function Entry({ change, earlier, children }: EntryProps) {
 }
 
 /** Undo is shown beside the change that it would reverse, and so moves on once it has been used. */
-export function History({ memory, history, undoable }: Pick<ResponseOf<"memory">, "memory" | "history" | "undoable">) {
+export function History({ memory, history, undoable, successors }: MemoryPage) {
   const t = useMessages();
   const { run, isBusy, failure } = useAction();
   const [wanted, setWanted] = useState(AT_FIRST);
+  const served = successors.find(({ status }) => status === "active");
+  const undone = served ? t.done.undoneBeside(served.id) : t.done.undone;
   const newestFirst = history.toReversed();
   const shown = Math.max(wanted, newestFirst.findIndex(({ seq }) => seq === undoable) + 1);
   return (
@@ -104,11 +106,12 @@ export function History({ memory, history, undoable }: Pick<ResponseOf<"memory">
                     <Button
                       icon="undo"
                       disabled={isBusy}
-                      onClick={() => run("memory/undo", seenOf(memory), () => t.done.undone)}
+                      onClick={() => run("memory/undo", seenOf(memory), () => undone)}
                     >
                       {undoLabel(change, earlier, t)}
                     </Button>
                   </div>
+                  {served && <p class="meta undo">{t.history.replacementStays}</p>}
                   <Refused failure={failure} />
                 </>
               )}

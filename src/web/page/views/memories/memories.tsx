@@ -4,12 +4,13 @@ import { Empty } from "../../parts/states.tsx";
 import { hrefOf } from "../../route.ts";
 import type { ViewProps } from "../view.ts";
 import { MemoryDetail } from "./detail.tsx";
-import { Filters } from "./filters.tsx";
+import { FIRST_HIT, Filters } from "./filters.tsx";
 import { Results } from "./results.tsx";
 
 export function Memories({ route: { item, query = {} }, overview }: ViewProps) {
   const t = useMessages();
   const route = { view: "memories", item, query };
+  const id = item === FIRST_HIT ? undefined : item;
   const list = (
     <>
       <div class="list-head">
@@ -23,8 +24,8 @@ export function Memories({ route: { item, query = {} }, overview }: ViewProps) {
     </>
   );
   return (
-    <Split list={list} item={item} closeHref={hrefOf({ ...route, item: undefined })}>
-      {item ? <MemoryDetail id={item} /> : <Empty icon="memories" {...t.memories.noneOpen} />}
+    <Split list={list} item={id} closeHref={hrefOf({ ...route, item: undefined })}>
+      {id ? <MemoryDetail id={id} /> : <Empty icon="memories" {...t.memories.noneOpen} />}
     </Split>
   );
 }

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { ResponseOf } from "../../../routes.ts";
-import { ask, type Failure } from "../../ask-server.ts";
+import { ask, type Reply } from "../../ask-server.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Refused } from "../../parts/states.tsx";
 import { Time } from "../../parts/text.tsx";
@@ -11,10 +11,7 @@ let queue: Promise<void> = Promise.resolve();
 /** What the guard that waits on a memory would have stopped in past sessions. It asks once. */
 export function GuardRehearsal({ id }: { id: string }) {
   const t = useMessages();
-  const [reply, setReply] = useState<{
-    data?: ResponseOf<"guard/rehearse"> | undefined;
-    failure?: Failure | undefined;
-  }>();
+  const [reply, setReply] = useState<Reply<ResponseOf<"guard/rehearse">>>();
   useEffect(() => {
     const controller = new AbortController();
     queue = queue.then(async () => {

@@ -1,11 +1,13 @@
-import { useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
+import type { Browsed } from "../../../../api/memories/browse.ts";
 import { useMessages } from "../../messages/language.ts";
-import { Button } from "../../parts/controls.tsx";
-import { Row, useStillUnderPointer } from "../../parts/layout.tsx";
+import { useStillUnderPointer } from "../../parts/layout.tsx";
+import { Rows } from "../../parts/rows.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { Inline } from "../../parts/text.tsx";
-import { useAnswer } from "../../requests.ts";
+import { usePages } from "../../requests.ts";
 import { hrefOf, type Route } from "../../route.ts";
+import { FIRST_HIT } from "./filters.tsx";
 import { Summary, Title, textAfterTitle } from "./labels.tsx";
 
 function NoResults({ isFiltered }: { isFiltered: boolean }) {
@@ -18,46 +20,46 @@ function NoResults({ isFiltered }: { isFiltered: boolean }) {
   );
 }
 
-/** One page, and under it the next once that is asked for. The store is never listed whole. */
-export function Results({ route, cursor = 0 }: { route: Route; cursor?: number }) {
-  const t = useMessages();
-  const { query = {} } = route;
-  const filters = JSON.stringify(query);
-  const answer = useStillUnderPointer(useAnswer("memories", { ...query, cursor }));
-  const [continued, setContinued] = useState<string>();
+function Result({ memory }: { memory: Browsed["memories"][number] }) {
+  const rest = textAfterTitle(memory.snippet, memory);
+  return (
+    <>
+      <strong>
+        <Title of={memory.title} />
+      </strong>
+      {rest && (
+        <p>
+          <Inline text={rest} />
+        </p>
+      )}
+      <Summary memory={memory} />
+    </>
+  );
+}
+
+export function Results({ route }: { route: Route }) {
+  const { only, ...filters } = route.query ?? {};
+  const answer = useStillUnderPointer(usePages("memories", { ...filters, ...(only && { [only]: true }) }));
+  // Kept, so that opening another row renders none of them again.
+  const rows = useMemo(
+    () =>
+      (answer.data?.pages ?? [])
+        .flatMap(({ memories }) => memories)
+        .map((memory) => ({ key: memory.id, content: <Result memory={memory} /> })),
+    [answer.data],
+  );
   return (
     <Loaded answer={answer}>
-      {({ memories, next }) => (
+      {({ asked, more }) => (
         <>
-          <ul aria-busy={answer.isBehind}>
-            {memories.map((memory) => {
-              const rest = textAfterTitle(memory.snippet, memory);
-              return (
-                <Row key={memory.id} href={hrefOf({ ...route, item: memory.id })} isOpen={memory.id === route.item}>
-                  <strong>
-                    <Title of={memory.title} />
-                  </strong>
-                  {rest && (
-                    <p>
-                      <Inline text={rest} />
-                    </p>
-                  )}
-                  <Summary memory={memory} />
-                </Row>
-              );
-            })}
-          </ul>
-          {next === null && cursor === 0 && memories.length === 0 && <NoResults isFiltered={filters !== "{}"} />}
-          {next !== null &&
-            (continued === filters ? (
-              <Results route={route} cursor={next} />
-            ) : (
-              <div class="list-foot">
-                <Button onClick={() => setContinued(filters)}>
-                  {memories.length > 0 ? t.common.more : t.memories.lookFurther}
-                </Button>
-              </div>
-            ))}
+          <Rows
+            key={asked}
+            {...{ rows, more }}
+            openKey={route.item}
+            hrefOf={(item) => hrefOf({ ...route, item })}
+            opensFirst={route.item === FIRST_HIT && !answer.isBehind}
+          />
+          {rows.length === 0 && !more && <NoResults isFiltered={asked !== "{}"} />}
         </>
       )}
     </Loaded>

@@ -27,12 +27,15 @@ function GuardText({ guard: { commands, paths, block } }: { guard: Guard }) {
 /** Where a rule holds and what it stops. Accepting a candidate approves these too. */
 export function RuleParts({ memory }: { memory: MemoryView }) {
   const t = useMessages();
-  const { id, hash, paths, guard, guard_counts, extra } = memory;
+  const { id, hash, body, rule, paths, guard, guard_counts, extra } = memory;
   const proposed = extra?.proposed_guard;
-  if (!paths && !guard && !proposed) return null;
+  // Only what the user typed is an instruction, and the rest of the text may be an agent's.
+  const instruction = rule && !rule.includes(body.trim()) && rule;
+  if (!paths && !guard && !proposed && !instruction) return null;
   return (
     <Facts
       rows={[
+        [t.rule.instruction, instruction],
         [t.rule.paths, paths && patterns(paths)],
         [t.rule.guard, guard && <GuardText key="guard" guard={guard} />],
         [t.rule.record, guard_counts && t.rule.counts(guard_counts.stopped, guard_counts.let_through)],
