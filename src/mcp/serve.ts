@@ -79,7 +79,7 @@ function serveModel(): void {
 /** Serves until stdin closes, and says how much it did. Where Kedge is off it offers none, to cost no tokens. */
 export async function serveTools(args: string[], env: NodeJS.ProcessEnv): Promise<"worked" | "idle" | "off"> {
   const text = { type: "string" } as const;
-  const { values } = parseArgs({ args, options: { host: text, agent: text, home: text, store: text }, strict: false });
+  const { values } = parseArgs({ args, options: { host: text, home: text, store: text }, strict: false });
   const option = (name: string): string | undefined => (typeof values[name] === "string" ? values[name] : undefined);
   const location = locate({ cwd: process.cwd(), home: option("home"), path: option("store"), env }, option("host"));
   const storesBySession = new Map<string | undefined, Promise<Store>>();
@@ -89,7 +89,7 @@ export async function serveTools(args: string[], env: NodeJS.ProcessEnv): Promis
     const options = { capabilities: { tools: {} }, ...(tools.length > 0 && { instructions: INSTRUCTIONS }) };
     const server = new McpServer({ name: "kedge", version: VERSION }, options);
     const open = (meta: Record<string, unknown> | undefined): Promise<Store> => {
-      const agent = option("host") ?? option("agent") ?? agentOf(server, env);
+      const agent = option("host") ?? agentOf(server, env);
       const session = sessionOf(agent, meta, env);
       const opening = storesBySession.get(session) ?? openStore({ ...location, agent, session });
       storesBySession.set(session, opening);
