@@ -1,5 +1,6 @@
 // The library's public surface. test/api/surface.txt pins every name and type that is exported here.
 export { type Appended, appendToStore } from "./api/append.ts";
+export type { Briefing } from "./api/briefing.ts";
 export type { SessionImportOptions } from "./api/capture.ts";
 export type { CodeMap, MapUnit } from "./api/code-map.ts";
 export type { DreamReport, DreamSummary, Dreams, ProposalState } from "./api/dreams.ts";

@@ -2,8 +2,8 @@
 import { type Command, Option } from "commander";
 import type { Store } from "../../api/store.ts";
 import type { RecallInput } from "../../model/schemas/memory.ts";
-import { shellWord } from "../../model/text.ts";
 import { isCommitId, RECALL_METHODS } from "../../model/vocabulary.ts";
+import { typedWord } from "../../platform/os/typed-word.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { collect, examples, textOf, withChoices } from "../options.ts";
 import { commitText, historyText, hitsText, lines, listText, memoryText } from "../present.ts";
@@ -114,7 +114,7 @@ export function addHistory(program: Command, run: Invocation): void {
           const history = await store.history(id);
           const memory = await store.show(id, { count: false });
           const inGit =
-            memory.published && `It is published: see \`git log -p -- ${shellWord(memory.published.file)}\`.`;
+            memory.published && `It is published: see \`git log -p -- ${typedWord(memory.published.file)}\`.`;
           return { fields: { memory, history }, text: () => lines(history.length > 0 && historyText(history), inGit) };
         }),
       ),
