@@ -1,16 +1,16 @@
 // What the personal store adds to a project's status, and to the page's counts.
 import { existsSync } from "node:fs";
-import { toKedgeError } from "../../model/errors.ts";
+import { type Problem, toKedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { uncapturedPaths } from "../../review/uncaptured.ts";
 import { forPersonalStore } from "../../store/home/index.ts";
-import { EVERY_AGENT, type StoreEngine, USERS_RULES } from "../../store/index.ts";
+import { EVERY_AGENT, USERS_RULES } from "../../store/index.ts";
 import { readWitness } from "../../store/maintenance.ts";
-import { guardReports } from "../guards.ts";
+import { type GuardReport, guardReports } from "../guards.ts";
 import { type Overview, withGroups } from "../reports/figures.ts";
 import type { ProjectStatus } from "../reports/status.ts";
 import { readStoreHealth } from "../reports/store-health.ts";
-import { keptSince } from "../reports/week.ts";
+import { keptSince, type Week } from "../reports/week.ts";
 import { type Places, readIn } from "./places.ts";
 import { type RepeatedRule, repeatedRules } from "./repeated-rules.ts";
 
@@ -28,31 +28,41 @@ export interface StoreStatus extends ProjectStatus {
   repeated_rules: RepeatedRule[];
 }
 
-const countCandidates = ({ catalog }: StoreEngine): number => catalog.count(EVERY_AGENT, { status: "candidate" });
+/** All that status needs of the personal store comes from one read, since each would wait for a lock that is held. */
+interface Inspected {
+  faults: Problem[];
+  found?: Pick<Week, "kept" | "kept_rules"> & { personal: PersonalStatus; guards: GuardReport[] };
+}
 
-type Faults = { message: string; remedy: string }[];
-
-async function inspectPersonal(places: Places): Promise<[PersonalStatus | null, Faults]> {
+async function inspectPersonal(places: Places, sinceMs: number): Promise<Inspected> {
   const { own, personal, personalPaths } = places;
-  if (personal === own) return [null, []];
+  if (personal === own) return { faults: [] };
   try {
     if (!personal) {
       const rows = readWitness(personalPaths.witness)?.tip.seq ?? 0;
       const message = `It had ${plural(rows, "row")}, and is gone.`;
       const remedy =
         "`kedge restore` brings it back from a full export, and `kedge remember --personal` starts a new one.";
-      return [null, rows > 0 && !existsSync(personalPaths.root) ? [{ message, remedy }] : []];
+      return { faults: rows > 0 && !existsSync(personalPaths.root) ? [{ message, remedy }] : [] };
     }
-    return await readIn(personal, async ({ engine }) => {
+    return await readIn(personal, async (request) => {
+      const { engine } = request;
       const rules = engine.catalog.count(EVERY_AGENT, USERS_RULES);
+      const candidates = engine.catalog.count(EVERY_AGENT, { status: "candidate" });
       const frozen = engine.frozen({ dryRun: true });
       const faults = frozen ? [frozen] : (await readStoreHealth(engine)).problems;
-      // The name of a file that Kedge did not write may hold a secret.
-      const redacted = faults.map(({ message, remedy }) => ({ message: engine.redact(message).text, remedy }));
-      return [{ store: personalPaths.root, rules, candidates: countCandidates(engine) }, redacted];
+      return {
+        // The name of a file that Kedge did not write may hold a secret.
+        faults: faults.map(({ message, remedy }) => ({ message: engine.redact(message).text, remedy })),
+        found: {
+          personal: { store: personalPaths.root, rules, candidates },
+          guards: guardReports(request),
+          ...keptSince(engine, sinceMs),
+        },
+      };
     });
   } catch (error) {
-    return [null, [toKedgeError(error)]];
+    return { faults: [toKedgeError(error)] };
   }
 }
 
@@ -62,21 +72,22 @@ export async function withPersonalStatus(
   status: ProjectStatus,
   isOwner: boolean,
 ): Promise<StoreStatus> {
-  const [personal, faults] = await inspectPersonal(places);
+  const { week, counts } = status;
+  const { faults, found } = await inspectPersonal(places, Date.parse(week.since));
+  const { personal = null, guards = [], kept = 0, kept_rules = 0 } = found ?? {};
   const warnings = faults.map(
     ({ message, remedy }) =>
       `The personal store, ${places.personalPaths.root}, needs attention. ${message} ${forPersonalStore(remedy)}`,
   );
-  const { week } = status;
-  const kept = await places.besideOwn(({ engine }) => keptSince(engine, Date.parse(week.since)));
+  const isUnread = !found && faults.length > 0;
   return {
     ...status,
-    week: { ...week, kept: week.kept + (kept?.kept ?? 0), kept_rules: week.kept_rules + (kept?.kept_rules ?? 0) },
-    counts: { ...status.counts, candidate: status.counts.candidate + (personal?.candidates ?? 0) },
-    guards: [...status.guards, ...((await places.besideOwn(guardReports)) ?? [])],
+    week: { ...week, kept: week.kept + kept, kept_rules: week.kept_rules + kept_rules },
+    counts: { ...counts, candidate: counts.candidate + (personal?.candidates ?? 0) },
+    guards: [...status.guards, ...guards],
     warnings: [...status.warnings, ...warnings],
     personal,
-    repeated_rules: isOwner ? await repeatedRules(places) : [],
+    repeated_rules: isOwner && !isUnread ? await repeatedRules(places) : [],
   };
 }
 
