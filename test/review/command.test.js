@@ -81,6 +81,25 @@ test.for([
   expect(box.run(["review", "preview", change_id]).stdout).toContain(says);
 });
 
+test("a program can page through a scan and a list, and resolve once under an operation id", () => {
+  const { box } = edited();
+  writeFiles(box.store, { "memories/facts/a.md": "Planted." });
+  const [scanned, listed] = [["scan", "--capture"], ["list"]].map((args) => {
+    const page = (...more) => box.json(["review", ...args, "--limit", "1", ...more]);
+    const first = page();
+    const second = page("--cursor", String(first.next));
+    expect([first.changes.length, second.changes.length, second.next]).toEqual([1, 1, null]);
+    return [...first.changes, ...second.changes].map(({ change_id, reason }) => ({ change_id, reason }));
+  });
+  expect(listed).toEqual(scanned);
+  const { change_id } = listed.find(({ reason }) => reason === "edited");
+  const { digest } = box.json(["review", "preview", change_id]);
+  const adopt = (fields) =>
+    box.json(["review", "resolve", change_id, "--digest", digest, "--adopt", fields, "--operation-id", "one"]);
+  expect([adopt("body").replayed, adopt("body").replayed]).toEqual([false, true]);
+  expect(adopt("title").error).toContain("another request");
+});
+
 test("an agent's shell can do none of it", () => {
   const { box, id } = edited();
   const [{ change_id }] = box.json(["review", "scan", "--capture"]).changes;

@@ -13,7 +13,7 @@ import {
 } from "../../model/schemas/review.ts";
 import { plural } from "../../model/text.ts";
 import { type AdoptableField, CHANGE_ID } from "../../model/vocabulary.ts";
-import type { OutsideChange } from "../../review/outside-changes.ts";
+import type { ChangeList, OutsideChange } from "../../review/outside-changes.ts";
 import type { Scanned } from "../../review/scan.ts";
 import { isConfirmed } from "../confirm.ts";
 import type { Invocation, Report } from "../invocation.ts";
@@ -29,7 +29,7 @@ import {
 } from "../present-review.ts";
 
 type DryRun = { dryRun?: boolean };
-type ResolveFlags = Omit<ResolveInput, "change_id"> & DryRun;
+type ResolveFlags = Omit<ResolveInput, "change_id" | "operation_id"> & DryRun & { operationId?: string };
 
 const RESTORE_STEP = "`kedge review restore ID` (or --all) puts the recorded text back.";
 const NEXT_STEP = `Look at one with \`kedge review preview CHANGE\`. ${RESTORE_STEP}`;
@@ -59,25 +59,40 @@ const withListing = (run: Invocation, work: (review: Review) => Promise<Report>)
     return { ...report, fields: { ...report.fields, personal_changes }, text: () => lines(report.text?.(), note) };
   });
 
-async function listEveryPage(review: Review, input: ChangeListInput): Promise<OutsideChange[]> {
-  const { changes, next } = await review.list(input);
-  return next === null ? changes : [...changes, ...(await listEveryPage(review, { ...input, cursor: next }))];
+/** Every page, unless a `limit` asks for one. */
+async function listPages(review: Review, input: ChangeListInput): Promise<ChangeList> {
+  const all = await review.list(input);
+  while (all.next !== null && input.limit === undefined) {
+    const { changes, next } = await review.list({ ...input, cursor: all.next });
+    all.changes.push(...changes);
+    all.next = next;
+  }
+  return all;
 }
 
-async function scanEveryPage(review: Review, input: ScanInput, options: DryRun): Promise<Scanned> {
-  const page = await review.scan(input, options);
-  if (page.next === null) return page;
-  const rest = await scanEveryPage(review, { ...input, cursor: page.next }, options);
-  const [changes, unavailable] = [page.changes.concat(rest.changes), page.unavailable.concat(rest.unavailable)];
-  return { changes, scanned: page.scanned + rest.scanned, unavailable, next: null };
+async function scanPages(review: Review, input: ScanInput, { dryRun }: DryRun): Promise<Scanned> {
+  const all = await review.scan(input, { dryRun });
+  while (all.next !== null && input.limit === undefined) {
+    const page = await review.scan({ ...input, cursor: all.next }, { dryRun });
+    all.changes.push(...page.changes);
+    all.unavailable.push(...page.unavailable);
+    all.scanned += page.scanned;
+    all.next = page.next;
+  }
+  return all;
+}
+
+/** What was captured earlier is still a difference from the ledger, so a whole scan names that too. */
+async function capturedEarlier(review: Review, { ids, limit, cursor }: ScanInput, found: OutsideChange[]) {
+  if (limit !== undefined || cursor !== undefined) return [];
+  const named = new Set(found.map(({ change_id }) => change_id));
+  const { changes } = await listPages(review, {});
+  return changes.filter(({ change_id, id }) => !named.has(change_id) && (!ids || ids.includes(id ?? "")));
 }
 
 async function scan(review: Review, input: ScanInput, { dryRun }: DryRun): Promise<Report> {
-  const result = await scanEveryPage(review, input, { dryRun });
-  // What was quarantined earlier still differs from the ledger, so it is listed too.
-  const named = new Set(result.changes.map(({ change_id }) => change_id));
-  const earlier = (await listEveryPage(review, {})).filter(({ change_id }) => !named.has(change_id));
-  const changes = [...result.changes, ...earlier.filter(({ id }) => input.ids?.includes(id ?? "") ?? true)];
+  const result = await scanPages(review, input, { dryRun });
+  const changes = [...result.changes, ...(await capturedEarlier(review, input, result.changes))];
   const isUncaptured = changes.some(({ status }) => status === "found");
   const text = (): string =>
     lines(
@@ -86,15 +101,20 @@ async function scan(review: Review, input: ScanInput, { dryRun }: DryRun): Promi
       `${plural(result.scanned, "file")} compared, ${plural(changes.length, "outside change")}.`,
       result.unavailable.length > 0 && `${plural(result.unavailable.length, "path was", "paths were")} left out.`,
       changes.length > 0 && (isUncaptured ? UNCAPTURED_STEP : NEXT_STEP),
+      result.next && `There are more files: add --cursor ${result.next}`,
       dryRun && DRY_RUN_NOTE,
     );
   return { fields: { ...result, changes, dry_run: dryRun }, text, exitCode: result.unavailable.length > 0 ? 1 : 0 };
 }
 
 async function list(review: Review, input: ChangeListInput): Promise<Report> {
-  const changes = await listEveryPage(review, input);
+  const { changes, next } = await listPages(review, input);
   const none = "No captured changes are waiting. `kedge review scan` looks for new ones.";
-  return { fields: { changes }, text: () => (changes.length > 0 ? lines(changesText(changes), "", NEXT_STEP) : none) };
+  const more = next !== null && `There are more: add --cursor ${next}`;
+  return {
+    fields: { changes, next },
+    text: () => (changes.length > 0 ? lines(changesText(changes), "", more, NEXT_STEP) : none),
+  };
 }
 
 async function changeOf(review: Review, idOrChange: string): Promise<string> {
@@ -142,6 +162,8 @@ export function addReview(program: Command, run: Invocation): void {
     .description("compare the files with the ledger")
     .argument("[ids...]", "only these memories")
     .option("--capture", "move what has changed into quarantine")
+    .option("--limit <files>", "look at one page of this many files", Number)
+    .option("--cursor <cursor>", "go on where the last page ended")
     .addOption(dryRunOption())
     .action(
       run.action((ids: string[], { dryRun, ...flags }: ScanInput & DryRun) =>
@@ -152,6 +174,8 @@ export function addReview(program: Command, run: Invocation): void {
     .command("list")
     .description("list the captured changes, oldest first")
     .option("--all", "also those that have been resolved")
+    .option("--limit <count>", "list one page of this many", Number)
+    .option("--cursor <cursor>", "go on where the last page ended", Number)
     .action(run.action((flags: ChangeListInput) => withListing(run, (review) => list(review, flags))));
   parent
     .command("preview")
@@ -173,11 +197,12 @@ export function addReview(program: Command, run: Invocation): void {
     .option("--adopt <fields>", "take these out of title,tags,body from the file", fieldsOf)
     .option("--restore <revision>", "put this revision back")
     .option("--discard", "erase a file that was never a memory")
+    .option("--operation-id <id>", "do it only once for this id")
     .addOption(dryRunOption())
     .action(
-      run.action((change_id: string, { dryRun, ...flags }: ResolveFlags) =>
+      run.action((change_id: string, { dryRun, operationId, ...flags }: ResolveFlags) =>
         withReview(run, async (review) => {
-          const resolved = await review.resolve({ ...flags, change_id }, { dryRun });
+          const resolved = await review.resolve({ ...flags, change_id, operation_id: operationId }, { dryRun });
           return { fields: { ...resolved, dry_run: dryRun }, text: () => resolvedText(resolved, dryRun) };
         }),
       ),
