@@ -431,7 +431,7 @@ export class Store {
     });
   }
 
-  /** @internal Counts by status, kind and client. Unlike `status`, it reads few files, unless `rescan`. */
+  /** @internal Counts by status. Unlike `status`, it reads few files, unless `rescan`. */
   async overview({ rescan = false } = {}): Promise<Overview> {
     const own = this.#report(({ engine }) => readOverview(engine, this.#here, rescan));
     return this.#route(async (places) => withPersonalCounts(places, await own));
@@ -443,7 +443,7 @@ export class Store {
     return this.#report(({ engine }) => readActivity(engine, period));
   }
 
-  /** @internal How many active memories are fresh, drifted or stale against the work tree, by their age. */
+  /** @internal How many active memories are fresh, drifted or stale against the work tree. */
   async freshness(): Promise<FreshnessReport> {
     return this.#report(readFreshness);
   }

@@ -71,6 +71,12 @@ test("the verdicts on a prompt are those of a hook", () => {
       ids.find((id) => !given.includes(id)),
     )[0].reason,
   ).toContain("session claude-1");
+  expect(
+    why(box, "how do we order paper for the office fax, lobby kiosk, canteen menu and night porter"),
+  ).toMatchObject([{ id: weak, verdict: "below_threshold" }]);
+  expect(why(box, "how do we brew coffee")[0].steps).toMatchObject([
+    { command: "kedge recall 'how do we brew coffee'" },
+  ]);
   follow(box, answers.at(-1));
   expect(idsIn(briefingOf(box))).toEqual([weak]);
 });

@@ -95,7 +95,7 @@ export async function withPersonalStatus(
 export async function withPersonalCounts(places: Places, own: Overview): Promise<Overview> {
   const found = await places.besideOwn(({ engine }) => ({
     seq: engine.witness.tip.seq,
-    groups: engine.catalog.countByGroup(),
+    groups: engine.catalog.countByStatus(),
     changes: engine.catalog.reviews.countPending() + uncapturedPaths(engine, true).length,
     guards: engine.catalog.count(EVERY_AGENT, { has: "proposed_guard" }),
   }));

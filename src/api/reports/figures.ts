@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { anchoredDocs } from "../../code/anchor-index.ts";
 import { DAY_MS, isoTime } from "../../model/dates.ts";
 import type { ActivityInput } from "../../model/schemas/browse.ts";
-import { FRESHNESSES, type Freshness, type Kind, STATUSES, type Status } from "../../model/vocabulary.ts";
+import { FRESHNESSES, type Freshness, STATUSES, type Status } from "../../model/vocabulary.ts";
 import { uncapturedPaths } from "../../review/uncaptured.ts";
 import { type MemoryCount, SERVED, type StoreEngine } from "../../store/index.ts";
 import { withState } from "../capture.ts";
@@ -13,11 +13,8 @@ import { judgeBriefly } from "../memories/check.ts";
 import type { Request } from "../request.ts";
 
 const DEFAULT_DAYS = 30;
-/** The upper bound of each age group, in days. */
-const AGES = { week: 7, month: 30, quarter: 90, older: Infinity };
 
 export interface Overview {
-  store: string;
   /** The project's folder name. */
   project: string | null;
   /** The ledger's last row. */
@@ -30,9 +27,6 @@ export interface Overview {
   personal_changes?: number | undefined;
   /** How many rules have a guard that waits in the inbox. */
   waiting_guards: number;
-  /** How many active memories each kind and each client has. */
-  kinds: Partial<Record<Kind, number>>;
-  agents: Record<string, number>;
 }
 
 export interface Activity {
@@ -43,8 +37,6 @@ export interface Activity {
 export interface FreshnessReport {
   /** Of the active memories. */
   counts: Record<Freshness, number>;
-  /** The same memories by when they were created, newest first. */
-  ages: { age: keyof typeof AGES; counts: Record<Freshness, number> }[];
   /** False if time ran out, and some that are `unknown` were not judged. The next call goes further. */
   complete: boolean;
 }
@@ -59,7 +51,7 @@ function groupsOf(engine: StoreEngine): MemoryCount[] {
   const { chain } = engine.catalog.progress().tip;
   const last = counted.get(engine);
   if (last?.chain === chain) return last.groups;
-  const groups = engine.catalog.countByGroup();
+  const groups = engine.catalog.countByStatus();
   counted.set(engine, { chain, groups });
   return groups;
 }
@@ -67,7 +59,7 @@ function groupsOf(engine: StoreEngine): MemoryCount[] {
 /** Corrections to the counts, which move the memories at these paths from their recorded status to quarantined. */
 function withholding({ catalog }: StoreEngine, paths: string[]): MemoryCount[] {
   const status = STATUSES.filter((other) => other !== "forgotten");
-  return catalog.countByGroup({ path: paths, status }).flatMap((group): MemoryCount[] => [
+  return catalog.countByStatus({ path: paths, status }).flatMap((group): MemoryCount[] => [
     { ...group, count: -group.count },
     { ...group, status: "quarantined" },
   ]);
@@ -75,29 +67,20 @@ function withholding({ catalog }: StoreEngine, paths: string[]): MemoryCount[] {
 
 /** Adds the groups to an overview's counts. */
 export function withGroups(overview: Overview, groups: MemoryCount[]): Overview {
-  const [counts, kinds] = [{ ...overview.counts }, { ...overview.kinds }];
-  const agents = new Map(Object.entries(overview.agents));
-  for (const { status, kind, agent, count } of groups) {
-    counts[status] += count;
-    if (status !== "active") continue;
-    kinds[kind] = (kinds[kind] ?? 0) + count;
-    agents.set(agent, (agents.get(agent) ?? 0) + count);
-  }
-  return { ...overview, counts, kinds, agents: Object.fromEntries(agents) };
+  const counts = { ...overview.counts };
+  for (const { status, count } of groups) counts[status] += count;
+  return { ...overview, counts };
 }
 
 /** With `rescan` it reads every file. Otherwise a change in a large store is noticed only after some calls. */
 export function readOverview(engine: StoreEngine, here: Environment, rescan = false): Overview {
   const changed = uncapturedPaths(engine, rescan);
   const overview = {
-    store: engine.storePaths.root,
     project: here.code ? basename(here.code.top) : null,
     seq: engine.witness.tip.seq,
     counts: zeroes(STATUSES),
     changes: engine.catalog.reviews.countPending() + changed.length,
     waiting_guards: engine.catalog.count(SERVED, { has: "proposed_guard" }),
-    kinds: {},
-    agents: {},
   };
   return withGroups(overview, [...groupsOf(engine), ...(changed.length > 0 ? withholding(engine, changed) : [])]);
 }
@@ -126,19 +109,15 @@ export function readActivity(engine: StoreEngine, input: ActivityInput): Activit
 
 export async function readFreshness(request: Request): Promise<FreshnessReport> {
   const { verdicts, isComplete } = await judgeBriefly(request);
-  const now = Date.now();
   const counts = zeroes(FRESHNESSES);
-  const ages = (Object.keys(AGES) as (keyof typeof AGES)[]).map((age) => ({ age, counts: zeroes(FRESHNESSES) }));
   const changed = new Set(uncapturedPaths(request.engine));
   const { catalog } = request.engine;
   const anchored = anchoredDocs(catalog.db);
-  for (const { doc, path, created_ms } of catalog.summaries(["doc", "path", "created_ms"], { status: "active" })) {
+  for (const { doc, path } of catalog.summaries(["doc", "path"], { status: "active" })) {
     if (changed.has(path)) continue;
     const unjudged = isComplete ? "fresh" : "unknown";
     const freshness = anchored.has(doc) ? (verdicts.get(doc)?.freshness ?? unjudged) : "unanchored";
-    const group = ages.find(({ age }) => now - created_ms <= AGES[age] * DAY_MS);
     counts[freshness]++;
-    if (group) group.counts[freshness]++;
   }
-  return { counts, ages, complete: isComplete || !request.workspace.hasCode };
+  return { counts, complete: isComplete || !request.workspace.hasCode };
 }

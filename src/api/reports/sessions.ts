@@ -4,7 +4,7 @@ import { isoTime } from "../../model/dates.ts";
 import type { SessionReportInput } from "../../model/schemas/browse.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { shorten } from "../../model/text.ts";
-import type { Kind, Status } from "../../model/vocabulary.ts";
+import type { Status } from "../../model/vocabulary.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import {
   isRestricted,
@@ -23,8 +23,8 @@ const REVISION_CHARS = 800;
 export interface Injection {
   /** A memory's id, or the name of a passage from the project's own documents. */
   id: string;
-  /** The memory as it is now; null for such a passage. */
-  memory: { kind: Kind; status: Status; is_revised: boolean } | null;
+  /** The memory as it is now; null for such a passage, and for a personal or published memory. */
+  memory: { status: Status; is_revised: boolean } | null;
   /**
    * The `line` that was injected. Where the log has none, as for a reply or an entry of version 0.1.0, it is the
    * `revision` that the memory had then, or else the reason why there is no text.
@@ -107,7 +107,7 @@ export function readSessionReport(engine: StoreEngine, { agent, session }: Sessi
     const is_revised = !entry?.purged && entry?.text_hash !== text_hash;
     return {
       ...row,
-      memory: entry ? { kind: entry.kind, status: entry.status, is_revised } : null,
+      memory: entry ? { status: entry.status, is_revised } : null,
       told: toldOf(entry, line, text_hash),
       words: words ? words.split(" ") : [],
       at: isoTime(at_ms),

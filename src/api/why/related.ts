@@ -1,4 +1,5 @@
 // Finds the memories that a text may be asking about, those that no search serves included. It counts no use.
+import { isQuestion } from "../../model/sentences.ts";
 import { isSessionRecord } from "../../model/session-record.ts";
 import { shareIn, topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { termsOf } from "../../recall/index/terms.ts";
@@ -19,7 +20,7 @@ export interface Related {
   share: number;
   /** It records a turn, which is not what a user means by "remembered". */
   isRecord: boolean;
-  /** It shares only some words, and is worth naming where nothing else answers a question. */
+  /** It shares only some words, and is worth naming where nothing else answers. */
   isFaint: boolean;
 }
 
@@ -42,6 +43,12 @@ function unserved({ engine: { catalog }, caller }: Request): MemoryEntry[] {
     ...catalog.memories(EVERYTHING, { ...newest, isRestricted: true }),
   ];
 }
+
+const ASKING =
+  /^(?:how|what|why|which|who|(?:where|when) (?:is|are|do|does|did|should|can)|(?:is|are|do|does|did|should|can) (?:we|i|you|there|it|the))\b/i;
+
+/** People leave the question mark out of a command line. */
+export const asks = (text: string): boolean => isQuestion(text) || ASKING.test(text);
 
 /** In the order of the search. For use inside a read. */
 export function relatedTo(request: Request, text: string): Related[] {

@@ -14,7 +14,7 @@ import { isoTime, parseTime } from "../../model/dates.ts";
 import { unlessSystemError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plainRules, readsAsOrder } from "../../model/rules.ts";
-import { isQuestion, splitSentences } from "../../model/sentences.ts";
+import { splitSentences } from "../../model/sentences.ts";
 import type { SessionEvent, SessionFacts } from "../../model/session-event.ts";
 import { oneLine, plural, visible } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
@@ -27,7 +27,7 @@ import { withState } from "../capture.ts";
 import type { Environment } from "../locate.ts";
 import type { Request } from "../request.ts";
 import { type Cause, commandText, type Judgement, judged, type Step, step } from "./answer.ts";
-import { SAYS_IT } from "./related.ts";
+import { asks, SAYS_IT } from "./related.ts";
 
 /** A longer run of words is a log or a document, and has most words of any text. */
 const LONGEST_SENTENCE = 400;
@@ -70,7 +70,7 @@ function* sentencesIn(session: Session, asked: string[], deadline: number): Gene
         continue;
       for (const sentence of splitSentences(cleanText(event.text, String)).map(oneLine)) {
         // A question states nothing that could have been kept.
-        const share = sentence.length <= LONGEST_SENTENCE && !isQuestion(sentence) ? says(sentence) : 0;
+        const share = sentence.length <= LONGEST_SENTENCE && !asks(sentence) ? says(sentence) : 0;
         if (share >= SAYS_IT)
           yield { sentence, score: share + Number(event.type === "prompt"), event, events, session, facts };
       }

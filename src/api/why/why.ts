@@ -2,7 +2,6 @@
 import type { Caller } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { isQuestion } from "../../model/sentences.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import { isCommitId, OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { readCommitIndex } from "../../recall/history/commit-index.ts";
@@ -21,7 +20,7 @@ import { type Request, scopeOf } from "../request.ts";
 import { type Answer, commandText, type Judgement, judged, step } from "./answer.ts";
 import { forWords, type Held, judgeMemory } from "./judge-memory.ts";
 import { HookLogs, type Told } from "./logs.ts";
-import { relatedTo, SAYS_IT } from "./related.ts";
+import { asks, relatedTo, SAYS_IT } from "./related.ts";
 import { type Trial, tryHooksOn } from "./trial.ts";
 import { whyUncaptured } from "./uncaptured.ts";
 
@@ -153,7 +152,7 @@ async function explainText(asking: Asking, text: string): Promise<Answer[]> {
   const found = [...(await readIn(places.own, find)), ...((await places.besideOwn(find)) ?? [])];
   const related = found.filter(({ isFaint }) => !isFaint).sort((a, b) => b.share - a.share);
   const notes = related.filter(({ isRecord }) => !isRecord).slice(0, MOST_RELATED);
-  const record = notes.length > 0 ? undefined : (related[0] ?? (isQuestion(text) ? found[0] : undefined));
+  const record = notes.length > 0 ? undefined : (related[0] ?? found.find(({ share }) => asks(text) || share >= 0.5));
   const lines = text.length >= SHORTEST_QUOTE ? await inLogs(asking, (logs) => logs.linesHolding(text)) : [];
   const quoted = await known(asking, [...new Set(lines.map(idOf))].slice(0, MOST_RELATED));
   const [ids, last] = [[...notes.map(idOf), ...quoted], record ? [record.id] : []];
@@ -163,7 +162,7 @@ async function explainText(asking: Asking, text: string): Promise<Answer[]> {
   const answers = await explainAll(asking, [...ids, ...told.map(idOf), ...leftOut, ...last], trial);
 
   if (notes.some(({ share }) => share >= SAYS_IT)) return answers;
-  if (isQuestion(text)) {
+  if (asks(text)) {
     const search = step("to search commits and documents too", `recall ${commandText(text)}`);
     const nothing = judged("never_captured", "As a prompt it brings nothing, and no memory is near it.", search);
     return answers.length > 0 ? answers : [answerOf(null, null, "", { ...nothing, cause: "not_found" })];
@@ -174,7 +173,8 @@ async function explainText(asking: Asking, text: string): Promise<Answer[]> {
   }
   const { text: words, ...judgement } = await readIn(places.own, (request) => whyUncaptured(request, here, text));
   // Beside what it brings up, a text that the user never typed is only a prompt.
-  if (answers.length > 0 && (judgement.cause === "not_found" || judgement.cause === "reply")) return answers;
+  const isAnswered = related.length + quoted.length + told.length > 0;
+  if (isAnswered && (judgement.cause === "not_found" || judgement.cause === "reply")) return answers;
   const missing = answerOf(null, null, words, judgement);
   return notes.length > 0 ? [...answers, missing] : [missing, ...answers];
 }

@@ -52,7 +52,7 @@ function weekText({ sessions, kept, kept_rules, served, withheld, stopped, token
     ["cost", tokens > 0 && `up to ${plural(tokens, "token")}${each}`],
   ];
   const figures = table(rows.map(([name, text]) => [name, text || "nothing"]));
-  return lines(`In the last 7 days, over ${plural(sessions, "session")}:`, indented(figures));
+  return lines(`In the last 7 days${sessions > 0 ? `, over ${plural(sessions, "session")}` : ""}:`, indented(figures));
 }
 
 function countsText({ active, candidate, quarantined, superseded, forgotten }: StoreStatus["counts"]): string {

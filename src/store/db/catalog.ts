@@ -141,8 +141,6 @@ export interface BatchEntry {
 
 export interface MemoryCount {
   status: Status;
-  kind: Kind;
-  agent: string;
   count: number;
 }
 
@@ -350,10 +348,10 @@ export class Catalog {
     return this.db.get<{ count: number }>(`SELECT count(*) AS count FROM (${sql})`, ...values)?.count ?? 0;
   }
 
-  /** How many memories there are of each status, kind and agent. */
-  countByGroup(filter: MemoryFilter = {}): MemoryCount[] {
+  /** How many memories there are of each status. */
+  countByStatus(filter: MemoryFilter = {}): MemoryCount[] {
     const where = whereMemories(EVERY_AGENT, filter);
-    const sql = `SELECT status, kind, agent, count(*) AS count FROM memories m ${where.sql} GROUP BY status, kind, agent`;
+    const sql = `SELECT status, count(*) AS count FROM memories m ${where.sql} GROUP BY status`;
     return this.db.all(sql, ...where.values);
   }
 
