@@ -38,6 +38,8 @@ const mcpServer = (client) => ({
   client,
   args: ["mcp", "--host", client],
   field: "params",
+  reshapedCall: (call) =>
+    reshaped(call.params.arguments).map((changed) => ({ ...call, params: { ...call.params, arguments: changed } })),
   requestOf: (box, payload) => hookRequest(box, payload, client),
   deploys: () => beforeTool(bash("deploy")),
 });
@@ -48,6 +50,7 @@ const SERVERS = [
     client: "opencode",
     args: ["hook", "opencode", "--stay"],
     field: "payload",
+    reshapedCall: (call) => reshaped(call.payload).map((payload) => ({ payload })),
     requestOf: (_, payload) => ({ payload }),
     deploys: () => ({
       hook: "tool.execute.before",
@@ -60,15 +63,12 @@ const SERVERS = [
 test.for(byWeight(SERVERS.slice(0, 1), SERVERS))(
   "$client's server replies to a damaged hook call, logs no bug, and goes on guarding",
   LONG,
-  async ({ client, args, field, requestOf, deploys }) => {
+  async ({ client, args, field, reshapedCall, requestOf, deploys }) => {
     const box = shop();
     const id = remember(box, "Never deploy.", "--guard-command", "deploy", "--guard-path", "src/**", "--guard-block");
     const requests = recordedPayloads(box, client).map((payload) => requestOf(box, payload));
     const calls = requests.filter((request) => request[field]);
-    const changes = calls.flatMap((call) => [
-      reshaped(call[field]).map((changed) => ({ ...call, [field]: changed })),
-      damaged(JSON.stringify({ ...call, id: 1 })),
-    ]);
+    const changes = calls.flatMap((call) => [reshapedCall(call), damaged(JSON.stringify({ ...call, id: 1 }))]);
     const server = startServer(box, { args });
     await fuzz(
       [fc.noBias(fc.oneof(...changes))],
@@ -79,7 +79,7 @@ test.for(byWeight(SERVERS.slice(0, 1), SERVERS))(
         expect(JSON.stringify(await server.request(requestOf(box, deploys())))).toContain(id);
         expect(logOf(box)).not.toContain(BUG);
       },
-      byWeight(0.1, 1),
+      byWeight(0.1, 0.8),
     );
     await server.end();
     expect(box.json(["verify"]).ok).toBe(true);

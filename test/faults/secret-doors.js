@@ -132,13 +132,14 @@ export const DOORS = {
       ".kedge/theirs.md": `---\n${fields}\n---\nAlways sign with ${text}`,
       ".kedge/guard.md": `---\npaths: ["${text}"]\nguard:\n  commands: ["curl ${text}"]\n---\nNever upload.`,
       ".kedge/anchor.md": `---\nanchors: ["${text}"]\n---\nHerons wade.`,
+      [`.kedge/${text}.md`]: "Voles dig.",
       ".kedge/broken.md": `---\ntitle: [${text}\n---\nText.`,
     });
     box.git("add", "-A");
     box.git("commit", "-qm", "Publish");
     expect(box.hook(start()).context).toContain("Always sign with");
     for (const command of ["status", "check", "inbox"]) box.run([command]);
-    return planted;
+    return [...planted, join(box.repo, ".git")];
   },
 
   async MCP(text, { box }) {

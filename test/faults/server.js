@@ -3,11 +3,14 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { eachLine } from "../../src/platform/each-line.ts";
 import { listProcesses } from "../support/processes.js";
 import { KEDGE_BIN } from "../support/sandbox.js";
 import { hookCall, keyOf } from "../support/server-hooks.js";
+
+const HANG_MS = 60_000;
 
 /** The servers that have not been ended. */
 const servers = new Set();
@@ -47,7 +50,8 @@ export function startServer(box, { args = ["mcp", "--host", "claude"], env } = {
   function request(message, encode = JSON.stringify) {
     const id = randomUUID();
     write(encode({ id, ...message }));
-    return Promise.race([silent, new Promise((done) => waiting.set(id, done))]);
+    const hung = sleep(HANG_MS, undefined, { ref: false }).then(() => Promise.reject(new Error("No reply came.")));
+    return Promise.race([silent, hung, new Promise((done) => waiting.set(id, done))]);
   }
 
   async function hook(payload) {
