@@ -55,7 +55,7 @@ export interface PastSessions {
 }
 
 /** What `importSessions` would find, for each client of which the store at `root` has read nothing yet. */
-export function pastSessions(here: Environment, root: string): PastSessions[] {
+export function unreadSessions(here: Environment, root: string): PastSessions[] {
   const storePaths = storePathsOf(here.home, root);
   if (!here.code || !readSettings(here.home, storePaths).capture) return [];
   const state = copyOfState(storePaths);

@@ -27,7 +27,7 @@ export {
   type ReviewEntry,
   withheldRemedy,
 } from "./quarantine/quarantine.ts";
-export { folderOf, QUARANTINE } from "./quarantine/quarantine-folder.ts";
+export { folderOf } from "./quarantine/quarantine-folder.ts";
 export { AccessRules } from "./write/acl.ts";
 export { ACL_FILE, readAclFile } from "./write/acl-file.ts";
 export { ensureStore } from "./write/ensure-store.ts";

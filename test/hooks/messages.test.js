@@ -49,6 +49,7 @@ test("a memory that a prompt would have brought, but for an outside edit, is tol
     `Kedge withholds ${id} for an outside edit. To see it: kedge review. To take it back: kedge undo ${id}`,
   );
   expect(messageOf(asked())).toBeUndefined();
+  expect(box.json(["status"]).week).toMatchObject({ served: 0, withheld: 1 });
   box.json(["undo", id]);
   expect(asked().context).toContain(PLANTED);
 });

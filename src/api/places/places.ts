@@ -37,6 +37,9 @@ export type Query<Result> = (request: Request) => Result | Promise<Result>;
 export const readIn = <Result>(place: Place, query: Query<Result>, options?: WriteOptions): Promise<Result> =>
   place.call(async (request) => request.engine.read(() => query(request)), options);
 
+/** One call may read the personal store several times, and must wait for its lock only once. */
+const LOCKED_PAUSE_MS = 5000;
+
 type Holding = "live" | "retired" | "moved away";
 
 function holdingOf({ engine }: Request, id: string): Holding | undefined {
@@ -54,6 +57,7 @@ export class Places {
   readonly #caller: Caller;
   readonly #usage: UsageCounts;
   #personalEngine: StoreEngine | undefined;
+  #personalLockedUntil = 0;
 
   constructor(engine: StoreEngine, caller: Caller, here: Environment, usage: UsageCounts) {
     this.#engine = engine;
@@ -140,8 +144,9 @@ export class Places {
   /** Reads the personal store beside the own one. If it is broken, that is left to `status` and fails nothing. */
   async besideOwn<Result>(query: Query<Result>, options?: WriteOptions): Promise<Result | undefined> {
     const { own, personal } = this;
-    if (!personal || personal === own) return undefined;
+    if (!personal || personal === own || performance.now() < this.#personalLockedUntil) return undefined;
     return readIn(personal, query, options).catch((error) => {
+      if (toKedgeError(error).code === "LOCKED") this.#personalLockedUntil = performance.now() + LOCKED_PAUSE_MS;
       this.#engine.log.info(`The personal store was left out. ${toKedgeError(error).message}`);
       return undefined;
     });

@@ -13,7 +13,7 @@ export interface Week {
   kept_rules: number;
   /** How many times a rule, memory, commit or passage was injected. What an agent asked for is not counted. */
   served: number;
-  /** The memories that would have been injected, but whose code had changed. Each counts once. */
+  /** The memories that would have been injected, but whose code or file had changed. Each counts once. */
   withheld: number;
   /** The tool calls that guards stopped. */
   stopped: number;
@@ -34,7 +34,7 @@ export function keptSince({ catalog }: StoreEngine, sinceMs: number): Pick<Week,
 const FROM_HOOKS = `SELECT
   (SELECT count(*) FROM sessions WHERE seen_ms >= :since) AS sessions,
   (SELECT count(*) FROM injections WHERE at_ms >= :since AND occasion <> 'reply') AS served,
-  (SELECT count(DISTINCT memory_id) FROM left_out WHERE at_ms >= :since AND reason = 'stale') AS withheld,
+  (SELECT count(DISTINCT memory_id) FROM left_out WHERE at_ms >= :since AND reason IN ('stale', 'edited')) AS withheld,
   total(is_stop) AS stopped, total(tokens) AS tokens FROM answers WHERE at_ms >= :since`;
 
 export function readWeek(engine: StoreEngine): Week {

@@ -47,7 +47,10 @@ function weekText({ sessions, kept, kept_rules, served, withheld, stopped, token
   const rows = [
     ["kept", kept > 0 && `${memories(kept)}${kept_rules > 0 ? `, including ${plural(kept_rules, "rule")}` : ""}`],
     ["served", served > 0 && `${plural(served, "line")} (\`kedge why\` lists the latest)`],
-    ["withheld", withheld > 0 && `${memories(withheld)} whose code had changed (\`kedge check\`)`],
+    [
+      "withheld",
+      withheld > 0 && `${memories(withheld)} whose code or file had changed (\`kedge check\`, \`kedge review\`)`,
+    ],
     ["stopped", stopped > 0 && plural(stopped, "tool call")],
     ["cost", tokens > 0 && `up to ${plural(tokens, "token")}${each}`],
   ];

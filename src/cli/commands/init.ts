@@ -1,6 +1,6 @@
 // `kedge init`: switches Kedge on, and shows what it has found: false instructions, past sessions, the next briefing.
 import { type Command, Option } from "commander";
-import { type PastSessions, pastSessions } from "../../api/capture.ts";
+import { type PastSessions, unreadSessions } from "../../api/capture.ts";
 import { refreshFalseLines } from "../../api/loaded-instructions.ts";
 import { environmentOf } from "../../api/locate.ts";
 import { initProject, type SetupResult } from "../../api/project.ts";
@@ -73,7 +73,7 @@ async function init(run: Invocation, { host, commandHooks, dryRun }: Flags): Pro
   const read = (store: Store) => store.published({ waitMs: LIMITS.publishedWaitMs });
   const published = hasPublished(run.location) ? await run.withStore(read) : null;
   const found = findImportable(run.location);
-  const past = result.store ? pastSessions(here, result.store) : [];
+  const past = result.store ? unreadSessions(here, result.store) : [];
   const setUp = lines(
     here.named ? "Hooks and MCP use this store wherever KEDGE_STORE names it." : `Kedge is on for ${result.project}.`,
     `Store: ${result.store}`,

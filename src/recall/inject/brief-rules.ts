@@ -57,7 +57,7 @@ function unfitWords(count: number, first: UsersRule | undefined): Context {
   };
 }
 
-function withheldWords(count: number, isPersonal: boolean): Context {
+function withheldWords({ length: count }: string[], isPersonal: boolean): Context {
   const line = `Kedge: ${plural(count, "rule is", "rules are")} withheld for an outside edit: see ${reviewCommand(isPersonal)}.`;
   return count > 0 ? { notes: [line], messages: [line] } : {};
 }
@@ -72,7 +72,7 @@ function lapsedMessage({ state }: InjectionTarget, lapsed: { id: string }[]): st
 }
 
 /** The member's own rules have first call on the room: those of this session, and then the oldest. */
-function rulesForEveryFile(target: InjectionTarget): Omit<UsersRules, "withheld"> & { withheld: [number, number] } {
+function rulesForEveryFile(target: InjectionTarget): Omit<UsersRules, "withheld"> & { withheld: [string[], string[]] } {
   const { state, shown, capBytes, personal } = target;
   const wanted = { chars: capBytes, session: shown.session, isUnscoped: true };
   const own = usersRules(target, wanted);
@@ -83,7 +83,7 @@ function rulesForEveryFile(target: InjectionTarget): Omit<UsersRules, "withheld"
   return {
     rules: all.sort((a, b) => turn(a) - turn(b) || a.entry.created_ms - b.entry.created_ms),
     lapsed: own.lapsed,
-    withheld: [own.withheld, mine?.withheld ?? 0],
+    withheld: [own.withheld, mine?.withheld ?? []],
     unread: own.unread + (mine?.unread ?? 0) + team.unread,
   };
 }
@@ -111,6 +111,7 @@ export function briefRules(target: InjectionTarget, pinned: string[]): { context
   told.sort((a, b) => a.entry.created_ms - b.entry.created_ms || a.entry.doc - b.entry.doc);
   const offers = told.map((rule) => ({ ...rule, line: ruleLine(rule, conflicts.get(rule.id)) }));
   shown.add(offers, target.occasion);
+  target.shown.leaveOut(withheld.flat().map((id) => [id, "edited"]));
   const [shortest] = unfit.toSorted((a, b) => a.text.length - b.text.length);
   const context = joinContexts(
     unfitWords(unfit.length + unread, shortest),

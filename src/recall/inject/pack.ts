@@ -120,8 +120,10 @@ export function pack(target: InjectionTarget, entries: MemoryEntry[], packing: P
     // A published memory may have the very words of a stored one.
     if (offers.some((other) => other.entry.text_hash === entry.text_hash) || shown.hasTwinOf(entry)) return "repeated";
     const memory = verifiedMemory(engine, entry);
-    if (!memory && readVerified(engine, entry).doubt && !entry.published && !isPersonal(engine.storePaths))
-      queueEdited(target.state, entry);
+    if (!memory && readVerified(engine, entry).doubt && !entry.published) {
+      if (!isPersonal(engine.storePaths)) queueEdited(target.state, entry);
+      return "edited";
+    }
     // A rule with paths comes with its files, and with nothing else.
     if (memory?.status !== "active" || memory.paths || isOnlyForSearch(target, memory)) return undefined;
     if (canon().isLoaded(memory.body)) return "loaded";

@@ -6,6 +6,7 @@ import { reviewCommand } from "./both-stores.ts";
 import { ruleLine } from "./context.ts";
 import { entryLine, withWarning } from "./fence.ts";
 import type { InjectionTarget, Offer } from "./pack.ts";
+import type { Omission } from "./shown.ts";
 
 interface Pins {
   offers: Offer[];
@@ -21,15 +22,17 @@ function pinsIn({ judge, shown, canon }: InjectionTarget, { engine, scope, isPer
   for (const entry of entries) {
     const { id } = entry;
     const memory = verifiedMemory(engine, entry);
-    const leaveOut = (why: string, remedy: string) =>
+    const leaveOut = (why: string, remedy: string, omission?: Omission): void => {
       pins.messages.push(`Kedge: the pinned ${id} is left out, since ${why}. ${remedy}, or \`kedge unpin ${id}\`.`);
-    if (!memory) leaveOut("its file was changed outside Kedge", `See ${reviewCommand(isPersonal)}`);
+      if (omission) shown.leaveOut([[id, omission]]);
+    };
+    if (!memory) leaveOut("its file was changed outside Kedge", `See ${reviewCommand(isPersonal)}`, "edited");
     if (!memory || shown.has(entry) || canon().isLoaded(memory.body)) continue;
     const [next, rule, verdict] = [memory.superseded_by, instructionOf(memory), judge.judge(memory)];
     if (memory.status !== "active") {
       if (!entries.some((other) => other.id === next)) leaveOut(`${next} has replaced it`, `Run \`kedge pin ${next}\``);
     } else if (pinOf(engine, memory) !== "pinned") leaveOut("it was rewritten", `Read it and run \`kedge pin ${id}\``);
-    else if (verdict.freshness === "stale" && !rule) leaveOut("it is stale", `See \`kedge show ${id}\``);
+    else if (verdict.freshness === "stale" && !rule) leaveOut("it is stale", `See \`kedge why ${id}\``, "stale");
     else if (pinBytes(memory) > room) leaveOut("the pins no longer fit", "Shorten it");
     else {
       room -= pinBytes(memory);

@@ -97,6 +97,7 @@ export function scopedRules(target: InjectionTarget, paths: () => string[]): Con
     [...withheld, ...passedOver].map((entry) => ({ entry })),
     "reply",
   );
+  shown.leaveOut(withheld.map(({ id }) => [id, "edited"]));
   const edited = [...withheldNotes(own, false), ...withheldNotes(mine, true)];
   const notes = [...conflictNotes(due, all, conflicts), ...unfitNotes(unfit), ...edited];
   const messages = target.hasUser ? [...tooLong.map(tooLongMessage), ...edited] : [];

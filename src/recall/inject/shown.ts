@@ -31,7 +31,7 @@ interface Showing {
 }
 
 /** Why a memory that was chosen was not told after all. `loaded` means that an instruction file says it already. */
-export type Omission = "stale" | "budget" | "loaded" | "repeated" | "replaced";
+export type Omission = "stale" | "edited" | "budget" | "loaded" | "repeated" | "replaced";
 
 /** What a reader has been shown since its context was last compacted. */
 export class Shown {

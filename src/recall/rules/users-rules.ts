@@ -25,8 +25,9 @@ export interface UsersRules {
   rules: UsersRule[];
   /** The rules that an earlier version captured, and that today's would not. */
   lapsed: MemoryEntry[];
-  /** How many are withheld for an outside edit, and how many were not read for want of room. */
-  withheld: number;
+  /** The ids of those that are withheld for an outside edit. */
+  withheld: string[];
+  /** How many were not read for want of room. */
   unread: number;
 }
 
@@ -56,7 +57,7 @@ export function usersRules(reader: Reader, wanted: Wanted = {}): UsersRules {
   const found: UsersRules = {
     rules: [],
     lapsed: [],
-    withheld: isPublished ? 0 : catalog.reviews.countWithheld(scope, USERS_RULES),
+    withheld: isPublished ? [] : catalog.reviews.withheld(scope, USERS_RULES),
     unread: oldest.length < MOST_READ ? entries.length : catalog.count(scope, filter),
   };
   expectToHash(entries.length * USUAL_FILE_BYTES);
@@ -66,7 +67,7 @@ export function usersRules(reader: Reader, wanted: Wanted = {}): UsersRules {
     found.unread--;
     const memory = verifiedMemory(engine, entry);
     const text = memory && instructionOf(memory);
-    if (!memory) found.withheld++;
+    if (!memory) found.withheld.push(entry.id);
     else if (hasLapsed(engine, state, memory)) found.lapsed.push(entry);
     else if (text) {
       found.rules.push({

@@ -7,7 +7,7 @@ import { ifPresent, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable
 import { removeTree, rename } from "../../platform/os/held-files.ts";
 import { obstacleTo } from "../write/path-checks.ts";
 
-export const QUARANTINE = "conflicts/quarantine";
+const QUARANTINE = "conflicts/quarantine";
 
 /** What a commit does to quarantine. It is part of the intent, so recovery does the same. */
 export interface QuarantineWork {

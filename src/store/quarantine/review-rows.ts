@@ -43,12 +43,12 @@ export class ReviewRows {
     );
   }
 
-  /** How many of these memories a pending change withholds. */
-  countWithheld(scope: Scope, filter: Pick<MemoryFilter, "kind" | "origin">): number {
+  /** The ids of those of these memories that a pending change withholds. */
+  withheld(scope: Scope, filter: Pick<MemoryFilter, "kind" | "origin">): string[] {
     const memories = selectMemories(scope, { ...filter, status: "quarantined" });
-    const sql = `SELECT count(*) AS count FROM reviews r CROSS JOIN (${memories.sql}) m ON m.id = r.id
+    const sql = `SELECT m.id FROM reviews r CROSS JOIN (${memories.sql}) m ON m.id = r.id
       WHERE r.status = 'pending' AND r.path IS NOT NULL`;
-    return this.#db.get<{ count: number }>(sql, ...memories.values)?.count ?? 0;
+    return this.#db.all<{ id: string }>(sql, ...memories.values).map(({ id }) => id);
   }
 
   /** The id for a change at `source`: the same for a look as for the capture after it, and new for each capture. */
