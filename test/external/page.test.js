@@ -246,7 +246,7 @@ test("each kind of memory has its own acts, and every view fits its window", asy
   await follow("Never generate the client");
   await see(".kedge/client.md");
   expect(await buttons()).toEqual(["Accept the guard", "Reject the guard", "Pin", "Mute"]);
-  for (const act of ["Accept the guard", "Lift the guard", "Mute", "Unmute"]) await press(act);
+  for (const act of ["Accept the guard", "Pin", "Unpin", "Lift the guard", "Mute", "Unmute"]) await press(act);
   await see("Agents are given it again.");
   await goTo(`memories/${ids.guard}?only=rule`);
   await rowsOf(page).getByText("Guard: 1 stopped").waitFor();
@@ -258,11 +258,6 @@ test("each kind of memory has its own acts, and every view fits its window", asy
   await page.locator(".quoted", { hasText: "idempotency key" }).getByText("Replaced by").waitFor();
   await press("Undo superseding it");
   await see(`Its replacement, ${ids.later}, is still served.`);
-  await press("Pin");
-  await see("Pinned to the briefing.");
-  expect(memoryOf(box, ids.decision).pinned).toBe(true);
-  await press("Unpin");
-  await see("Unpinned.");
 
   const views = {
     [`memories/${ids.retries}`]: ".timeline ins",

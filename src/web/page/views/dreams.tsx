@@ -13,7 +13,7 @@ import { hrefOf } from "../route.ts";
 import { Quoted } from "./memories/labels.tsx";
 import type { ViewProps } from "./view.ts";
 
-/** The detectors whose rationale says no more than the memories themselves. */
+/** The detectors whose rationale says no more than the memories themselves, which are then shown whole. */
 const SELF_EVIDENT = ["duplicates", "contradicted"];
 
 /** A rationale quotes the start of each memory, which the page shows already. */
@@ -28,13 +28,13 @@ function Proposed({ proposal: { proposal_id, detector, rationale, memories, more
         <h2>{headings[detector]}</h2>
         <code>{proposal_id}</code>
       </div>
+      {!SELF_EVIDENT.includes(detector) && <Prose text={rationale.replace(QUOTATION, "$1")} />}
       {memories.map(({ memory, stays }) => (
-        <Quoted key={memory.id} memory={memory}>
+        <Quoted key={memory.id} memory={memory} isClipped={!SELF_EVIDENT.includes(detector)}>
           <Badge tone={stays ? "good" : "warn"}>{stays ? t.dreams.stays : t.dreams.goes}</Badge>
         </Quoted>
       ))}
       {more > 0 && <p class="muted">{t.dreams.more(more)}</p>}
-      {!SELF_EVIDENT.includes(detector) && <Prose text={rationale.replace(QUOTATION, "$1")} />}
     </div>
   );
 }

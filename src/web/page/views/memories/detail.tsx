@@ -52,13 +52,16 @@ function Withheld({ memory: { id, personal } }: Shown) {
 }
 
 /** Says why agents are not given the memory, or are warned about it. */
-function StatusNotice({ memory }: Shown) {
+function StatusNotice({ memory, undoable }: MemoryPage) {
   const t = useMessages();
   const { status, published } = memory;
   if (memory.purged) return <Notice tone="plain" title={t.statusNotice.purged} />;
   if (status === "quarantined") return <Withheld memory={memory} />;
   if (status === "forgotten" && published) return <Notice tone="plain" title={t.statusNotice.muted} />;
-  if (status === "forgotten" || status === "superseded") return <Notice tone="plain" title={t.statusNotice[status]} />;
+  if (status === "forgotten" || status === "superseded") {
+    // The history gives the cause, unless the memory went with its published file.
+    return <Notice tone="plain" title={t.statusNotice[status]} text={undoable === null ? memory.reason : null} />;
+  }
   return (
     <>
       {status === "candidate" && <Notice tone="info" title={t.statusNotice.candidate} />}
@@ -206,7 +209,7 @@ export function MemoryDetail({ id }: { id: string }) {
         <article>
           {isEditing ? <Editor memory={page.memory} onClose={() => setEditing(false)} /> : <Content {...page} />}
           <Affected {...page} />
-          <StatusNotice memory={page.memory} />
+          <StatusNotice {...page} />
           {!isEditing && <Actions key={answer.releases} {...page} onEdit={() => setEditing(true)} />}
           <Related {...page} />
           <Anchors memory={page.memory} />

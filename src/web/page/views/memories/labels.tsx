@@ -80,12 +80,14 @@ interface QuotedProps {
   memory: Pick<Memory, "id" | "body" | "agent" | "created_at">;
   /** Labels that say what it has to do with the subject. */
   children: ComponentChildren;
+  /** Shows only the first lines. */
+  isClipped?: boolean;
 }
 
 /** The text of a memory that bears on what is being read. */
-export function Quoted({ memory, children }: QuotedProps) {
+export function Quoted({ memory, children, isClipped }: QuotedProps) {
   return (
-    <div class="quoted">
+    <div class={isClipped ? "quoted clipped" : "quoted"}>
       <div class="meta">
         {children}
         <MemoryLink id={memory.id} />
