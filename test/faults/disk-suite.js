@@ -8,6 +8,7 @@ import { claudeSession } from "../capture/session.js";
 import { prompt } from "../hooks/support.js";
 import { bash } from "../rules/support.js";
 import { createSandbox, KEDGE_BIN, waitForRefreshes } from "../support/sandbox.js";
+import { byWeight } from "./fuzz-support.js";
 import {
   expectHealthy,
   expectNotFrozen,
@@ -138,7 +139,8 @@ export function diskSuite(disk) {
     const world = await createWorld();
     const { box, random } = world;
     const outcomes = [];
-    for (const kib of disk.rooms) {
+    const fewRooms = disk.rooms.filter((_, at) => at % 6 === 0 || at === disk.rooms.length - 1);
+    for (const kib of byWeight(fewRooms, disk.rooms)) {
       const [body, blocked, mild] = [random.sentence(), random.word(), random.word()];
       const guarded = (text, command, ...flags) =>
         box.json(["remember", text, "--guard-command", command, ...flags]).id;

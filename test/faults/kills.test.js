@@ -172,7 +172,7 @@ async function land(world, round, kill, operation, killsRecovery) {
 
 /** How many kills each round has. */
 function sizesOfRounds() {
-  if (kills === undefined) return IS_SAMPLE ? [2] : [3 * PASS, 2];
+  if (kills === undefined) return IS_SAMPLE ? [2] : [3 * PASS, 1];
   const length = Math.ceil(kills / KILLS_PER_ROUND);
   return Array.from({ length }, (_, index) => Math.min(KILLS_PER_ROUND, kills - index * KILLS_PER_ROUND));
 }

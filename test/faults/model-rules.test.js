@@ -61,6 +61,20 @@ const steps = fc.array(
   { minLength: 5, maxLength: 25, size: "max" },
 );
 
+/** A pinned, guarded rule is moved into its twin, and on. A few random sequences would not meet that. */
+const OTTERS = { name: "remember", body: "Count otters.", paths: [] };
+const EXAMPLE = [
+  { ...OTTERS, place: "project", guard: NO_GUARD },
+  { ...OTTERS, place: "personal", guard: { commands: ["deploy"], writes: ["*.ts"], block: false } },
+  { name: "pin", targets: [1] },
+  { name: "move", place: "project", target: 1 },
+  { name: "takeBack", targets: [0] },
+  { name: "edit", paths: ["gen/**"], target: 0 },
+  { name: "move", place: "personal", target: 0 },
+  { name: "undo", target: 0 },
+  { name: "forget", target: 0 },
+];
+
 const inputOf = ({ body, paths, guard }) => ({
   body,
   paths,
@@ -183,7 +197,8 @@ test("both stores' rules, and what hooks make of them, agree with a model after 
   });
   await fc.assert(property, {
     seed: SEED,
-    numRuns: Math.ceil(RUNS * byWeight(0.02, 0.07)),
+    numRuns: 1 + byWeight(0, Math.ceil(RUNS / 14)),
+    examples: [[EXAMPLE]],
     includeErrorInReport: true,
   });
 });
