@@ -487,7 +487,7 @@ export const en = {
     figures: {
       kept: "Memories kept",
       served: "Times served",
-      withheld: "Withheld as stale",
+      withheld: "Withheld",
       stopped: "Calls stopped",
       tokens: "Tokens, estimated",
     },

@@ -419,7 +419,7 @@ export const zhHans: Messages = {
     figures: {
       kept: "保存的记忆",
       served: "提供次数",
-      withheld: "因过时未提供",
+      withheld: "暂未提供",
       stopped: "拦截的调用",
       tokens: "Token（估算）",
     },
