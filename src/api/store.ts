@@ -320,7 +320,7 @@ export class Store {
       const shown = await readIn(await places.holderOf(checkId(id)), (request) => reading.show(request, id));
       return withConflicts(places, [shown]);
     })) as [MemoryView];
-    if (count) this.#usage.count("opened", [view], this.#caller.session);
+    if (count) this.#usage.count("opened", [view], this.#caller);
     return this.#canon.labelOne(view, view);
   }
 

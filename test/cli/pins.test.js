@@ -103,3 +103,12 @@ test("a published memory is pinned as it stands, and a teammate's change to it i
   expect(ann.json(["list", "--pinned"]).memories).toMatchObject([{ id, changed_since_pinned: true }]);
   expect(ann.start().context).not.toContain("Staging");
 });
+
+test("the owner's replacement of a pinned memory takes its pin and its room", () => {
+  const box = createSandbox();
+  const long = (region) => `Staging is ${region}. ${"It is shared. ".repeat(100)}`;
+  const { id } = box.json(["remember", long("eu-west-1"), "--pin"]);
+  const next = box.json(["remember", long("eu-west-2"), "--supersedes", id]);
+  expect(next.pinned).toBe(true);
+  expect(box.json(["briefing"]).ids).toEqual([next.id]);
+});

@@ -92,6 +92,15 @@ test("a fact is briefed for having been used, and not for being new", () => {
   expect(briefingIn(box)).toContain("Tuesdays");
 });
 
+test("a fact is briefed once agents have opened it twice, and not for the owner's looking at it", () => {
+  const box = createSandbox();
+  const { id } = box.json(["remember", "Deploys go out on Tuesdays."]);
+  for (const _ of [1, 2]) box.json(["show", id]);
+  expect(briefingIn(box)).toBe("");
+  for (const _ of [1, 2]) box.json(["show", id], { env: { AI_AGENT: "claude" } });
+  expect(briefingIn(box)).toContain("Tuesdays");
+});
+
 test("a client that starts no session after a compaction gets the rules at the next prompt", async () => {
   const box = createSandbox();
   await saveRules(box, ["Never use var."]);

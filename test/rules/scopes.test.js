@@ -1,8 +1,10 @@
 // Rules for some paths, and personal rules, as hooks give them.
+
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { idsIn, prompt, start } from "../hooks/support.js";
+import { createSandbox } from "../support/sandbox.js";
 import { bash, before, read, remember, shop, write } from "./support.js";
 
 const NO_MOCKS = `Never mock the database in a test. ${"Use the real one, as the other tests do. ".repeat(40)}The end.`;
@@ -130,4 +132,14 @@ test("a conflict with a project's rule is marked on both, and the same words are
   expect(context).toContain(`[${mine} rule, personal, may conflict with ${ours}]`);
   expect(context).toContain(`[${ours} rule, may conflict with ${mine}]`);
   expect(context.match(/French/g)).toHaveLength(1);
+});
+
+test("once a rule's folder is renamed, status and why say that no file fits it", () => {
+  const box = createSandbox({ files: { "db/a.sql": "select 1;\n" } });
+  const { id } = box.json(["remember", "Write SQL in lower case.", "--paths", "db/**"]);
+  const warnings = () => box.json(["status"]).warnings.filter((line) => line.includes(id));
+  expect(warnings()).toEqual([]);
+  box.git("mv", "db", "sql");
+  expect(warnings()).toEqual([expect.stringContaining("No file fits db/**")]);
+  expect(box.json(["why", id]).answers[0].steps[0].command).toBe(`kedge edit ${id} --paths GLOB`);
 });

@@ -170,7 +170,7 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   request.usage.count(
     "recalled",
     memories.filter((hit) => hits.includes(hit)),
-    request.caller.session,
+    request.caller,
   );
   const isFiltered = input.kind || input.agent || input.file || input.tag || input.author || scope.between;
   if (!isFiltered && !query.isOnlyPeriod) hits.push(...repoIndexHits(engine, text, limit - hits.length));

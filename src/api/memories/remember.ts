@@ -11,7 +11,7 @@ import { oneLine, shorten } from "../../model/text.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
 import { queueNotice } from "../../recall/rules/notices.ts";
 import { noteRecurrence } from "../../recall/usage/recurrences.ts";
-import { type AnchoredRequest, type MemoryPlan, planPins } from "../../store/index.ts";
+import { type AnchoredRequest, type MemoryPlan, pinOf, planPins } from "../../store/index.ts";
 import { withState } from "../capture.ts";
 import { checkWithProject, keepCopiesPrivate } from "../places/from-project.ts";
 import type { RepeatedRule } from "../places/repeated-rules.ts";
@@ -78,11 +78,14 @@ async function save(request: Reviewed, given: RememberRequest[], options?: Memor
     refuseIfPublished(memories.engine, input.supersedes);
     const one = planSave(memories, input, context);
     if (input.key !== undefined) keepIfReplaced(memories, one.outcome);
-    if (input.pin) {
-      const saved = memories.byId(one.outcome.id);
-      planPins(memories.engine, memories.plan, [[saved.memory, memories.hashOf(saved)]]);
-    }
-    return one;
+    const old = request.caller.agent === undefined && input.supersedes && memories.find(input.supersedes)?.memory;
+    // The owner's correction of a pinned memory takes its place in the briefing.
+    const replaced =
+      old && old.superseded_by === one.outcome.id && pinOf(memories.engine, old) === "pinned" ? old.id : undefined;
+    if (!input.pin && !replaced) return one;
+    const saved = memories.byId(one.outcome.id);
+    planPins(memories.engine, memories.plan, [[saved.memory, memories.hashOf(saved)]], replaced);
+    return { ...one, isPinned: true };
   };
   const planned = await change(request, (memories) => saves.map((one) => planOne(memories, one)), options);
   const notices = options?.dryRun ? [] : planned.flatMap((one) => one.news ?? []);
@@ -151,5 +154,5 @@ export async function remember(
   const [planned] = (await save(request, [input], options)) as [Planned];
   const { proposal, memory } = planned.outcome;
   const related = proposal ? [] : await relatedTo(request, memory);
-  return { ...(await describePlanned(request, planned)), related, ...(input.pin && { pinned: true }) };
+  return { ...(await describePlanned(request, planned)), related, ...(planned.isPinned && { pinned: true }) };
 }

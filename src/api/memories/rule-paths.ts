@@ -27,7 +27,7 @@ export function withPathsFromTop<Input extends { paths?: string[] | undefined; g
 }
 
 /** The patterns that fit no file, which is how a mistyped one shows. Git does not list what it ignores, such as `dist/`. */
-export function unmatchedPaths({ paths = [], guard }: Memory, workspace: Workspace): string[] {
+export function unmatchedPaths({ paths = [], guard }: Pick<Memory, "paths" | "guard">, workspace: Workspace): string[] {
   const { top } = workspace;
   const patterns = [...new Set([...paths, ...(guard?.paths ?? [])])];
   if (!top || patterns.length === 0 || workspace.gitRefusal) return [];

@@ -44,6 +44,7 @@ export interface SaveContext {
 }
 
 export interface Planned {
+  isPinned?: boolean;
   outcome: Outcome;
   review?: string | undefined;
   /** Why the memory that this save was to supersede is still served. */

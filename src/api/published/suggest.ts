@@ -26,7 +26,7 @@ export interface Suggestion extends Pick<Memory, "id" | "kind" | "title"> {
 type Earned = [id: string, reason: string][];
 
 function earnedByUse(state: Database): Earned {
-  const ids = earnedIds(state, MOST_CONSIDERED);
+  const ids = earnedIds(state, MOST_CONSIDERED, "opened");
   const usage = usageOf(state, ids);
   return ids.map((id) => {
     const { cited, opened } = usage.get(id) ?? UNUSED;

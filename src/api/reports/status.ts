@@ -19,9 +19,10 @@ import { readCaptureHealth, withState } from "../capture.ts";
 import { type GuardReport, guardReports } from "../guards.ts";
 import { type HubStanding, readHubStanding } from "../hub.ts";
 import { type Environment, isOn } from "../locate.ts";
+import { unmatchedPaths } from "../memories/rule-paths.ts";
 import { setupContext } from "../project.ts";
 import { type PublishedStatus, publishedStatus } from "../published/status.ts";
-import type { Request } from "../request.ts";
+import { type Request, scopeOf } from "../request.ts";
 import { type ModelStatus, modelStatus } from "../upkeep/model.ts";
 import { readStoreHealth, type StoreHealth } from "./store-health.ts";
 import type { UsedMemory } from "./usage.ts";
@@ -191,6 +192,17 @@ function guardConcerns({ catalog }: StoreEngine): Concerns {
   return { warnings: [count > 0 && `${plural(count, "guard waits", "guards wait")} for you in \`kedge inbox\`.`] };
 }
 
+/** A rule whose folder was renamed would otherwise stop arriving without a word. */
+function scopeConcerns(request: Request): Concerns {
+  const { engine, workspace } = request;
+  const rules = engine.catalog.rules.scopes(scopeOf(request));
+  const lost = rules.filter((rule) => unmatchedPaths(rule, workspace).length === new Set(rule.paths).size);
+  const warning = ({ id, paths }: (typeof rules)[number]): string =>
+    `No file fits ${paths.join(" or ")}, so no agent is told ${id}. If they have moved, see \`kedge why ${id}\`.`;
+  const more = lost.length > SHOWN && `The paths of ${plural(lost.length - SHOWN, "more rule")} fit no file.`;
+  return { warnings: [...lost.slice(0, SHOWN).map(warning), more] };
+}
+
 export async function readStatus(request: Request, here: Environment): Promise<ProjectStatus> {
   const { engine, usage, caller, workspace } = request;
   usage.readCommits();
@@ -211,6 +223,7 @@ export async function readStatus(request: Request, here: Environment): Promise<P
     hubConcerns(hub),
     modelConcerns(model),
     guardConcerns(engine),
+    scopeConcerns(request),
     captureConcerns(clients, capture, client_checks),
     { warnings: recentFailures(log.entries()) },
   ];

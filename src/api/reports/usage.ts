@@ -1,5 +1,6 @@
 import { commitCitations } from "../../capture/sessions/commit-citations.ts";
 import type { CodeRoot } from "../../code/workspace.ts";
+import type { Caller } from "../../model/caller.ts";
 import { unlessSystemError } from "../../model/errors.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { countCitations, countUse, mostUsed, type Usage } from "../../recall/usage/usage.ts";
@@ -38,10 +39,11 @@ export class UsageCounts {
     if (cited) spoolUse(this.#engine.storePaths, undefined, "cited", cited);
   }
 
-  count(use: "recalled" | "opened", used: { id: string }[], session: string | undefined): void {
+  count(use: "recalled" | "opened", used: { id: string }[], { agent, session }: Caller): void {
     const ids = used.map(({ id }) => id);
     this.use((state) => {
       countUse(state, use, ids);
+      if (use === "opened" && agent !== undefined) countUse(state, "opened_by_agents", ids);
       spoolUse(
         this.#engine.storePaths,
         session,

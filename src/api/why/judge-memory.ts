@@ -7,6 +7,7 @@ import type { Omission } from "../../recall/inject/shown.ts";
 import { scopeFor } from "../../recall/inject/target.ts";
 import { isRestricted, type MemoryEntry, pinBytes, pinRoom, readHistory } from "../../store/index.ts";
 import type { MemoryView } from "../memories/memory-view.ts";
+import { unmatchedPaths } from "../memories/rule-paths.ts";
 import type { Request } from "../request.ts";
 import { type Judgement, judged, type Step, step } from "./answer.ts";
 import type { LeftOut } from "./logs.ts";
@@ -94,7 +95,12 @@ function outOfScope(held: Held, client: string): Judgement | undefined {
     return out("It is from an unattended run, so only a search finds it.", pinning(held));
   if (!paths) return undefined;
   const everywhere = published ? pinning(held) : step("to make it hold everywhere", `edit ${id} --no-paths`);
-  return out(`It is told only when an agent comes to a file in ${paths.map(shellWord).join(" or ")}.`, everywhere);
+  const where = `It is told only when an agent comes to a file in ${paths.map(shellWord).join(" or ")}`;
+  if (personal || unmatchedPaths({ paths }, request.workspace).length < new Set(paths).size)
+    return out(`${where}.`, everywhere);
+  if (published)
+    return out(`${where}, and there is none. Correct ${published.file}, and have that merged.`, everywhere);
+  return out(`${where}, and there is none.`, step("if they have moved", `edit ${id} --paths GLOB`), everywhere);
 }
 
 function omitted(held: Held, omission: Omission, from: string): Judgement {

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { adoptStore } from "../../api/transfer.ts";
 import { ownerOnly } from "../../model/caller.ts";
-import { plural, shellWord } from "../../model/text.ts";
+import { plural } from "../../model/text.ts";
+import { typedWord } from "../../platform/os/typed-word.ts";
 import type { AdoptOptions } from "../../transfer/adopt/adopt.ts";
 import type { Adoption } from "../../transfer/adopt/adoption-state.ts";
 import type { Invocation, Report } from "../invocation.ts";
@@ -13,13 +14,13 @@ const isBlocked = ({ problems }: Adoption): boolean => problems.some(({ blocks }
 
 function nextStep(run: Invocation, adoption: Adoption): string {
   const { source, snapshot, in_place, in_use, applied } = adoption;
-  const elsewhere = `It is not this project's store: name it with --store or KEDGE_STORE. \`kedge import ${shellWord(source)}\` adds its memories to the project's own instead.`;
+  const elsewhere = `It is not this project's store: name it with --store or KEDGE_STORE. \`kedge import ${typedWord(source)}\` adds its memories to the project's own instead.`;
   if (applied) return lines(`Adopted. ${in_place ? "" : "The source is untouched."}`.trim(), !in_use && elsewhere);
   if (isBlocked(adoption)) return "It cannot be adopted as it is.";
   const { path } = run.location;
   const flags = [
     in_place && "--in-place",
-    path && `--store ${shellWord(path)}`,
+    path && `--store ${typedWord(path)}`,
     `--snapshot ${snapshot} --writers-stopped`,
   ];
   return lines(
@@ -28,7 +29,7 @@ function nextStep(run: Invocation, adoption: Adoption): string {
       : "The source would stay untouched.",
     !in_use && elsewhere,
     "Nothing was written. Stop every other program that writes to it, then run:",
-    `  kedge adopt ${shellWord(source)} ${flags.filter(Boolean).join(" ")}`,
+    `  kedge adopt ${typedWord(source)} ${flags.filter(Boolean).join(" ")}`,
     "--writers-stopped is your statement, not proof: Kedge cannot see every writer.",
   );
 }

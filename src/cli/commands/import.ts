@@ -4,7 +4,8 @@ import { findImportable } from "../../api/transfer.ts";
 import { CLIENT_NAMES, isClientName } from "../../clients/names.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { IMPORT_FORMATS, type ImportFormat } from "../../model/schemas/transfer.ts";
-import { plural, shellWord, shorten } from "../../model/text.ts";
+import { plural, shorten } from "../../model/text.ts";
+import { typedWord } from "../../platform/os/typed-word.ts";
 import type { Imported } from "../../transfer/import/report.ts";
 import { gitNote } from "../explain.ts";
 import type { Invocation, Report } from "../invocation.ts";
@@ -70,7 +71,7 @@ function importedText(result: Imported, dryRun?: boolean): string {
 function usualPath(run: Invocation, from: string | undefined): string {
   const found = findImportable(run.location).filter(({ format }) => from === undefined || format === from);
   if (from !== undefined && found[0] && found.length === 1) return found[0].path;
-  const names = found.map(({ path }) => shellWord(path)).join(", ");
+  const names = found.map(({ path }) => typedWord(path)).join(", ");
   const message =
     from && found.length === 0 ? `Nothing of ${from} is in its usual place.` : "There is nothing to import.";
   const remedy = `Name a file or a folder${names && `, such as ${names}`}${from ? "." : ", or a client with --from."}`;

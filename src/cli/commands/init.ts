@@ -10,7 +10,8 @@ import { findImportable } from "../../api/transfer.ts";
 import { CLIENT_NAMES } from "../../clients/names.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { plural, shellWord } from "../../model/text.ts";
+import { plural } from "../../model/text.ts";
+import { typedWord } from "../../platform/os/typed-word.ts";
 import { isConfirmed } from "../confirm.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples, withChoices } from "../options.ts";
@@ -42,7 +43,7 @@ async function plannedInit(run: Invocation, result: SetupResult): Promise<Report
 
 function importableText(found: ReturnType<typeof findImportable>): string | false {
   const commands = found.map(
-    ({ format, path }) => `  kedge ${format === "store" ? "adopt" : "import --dry-run"} ${shellWord(path)}`,
+    ({ format, path }) => `  kedge ${format === "store" ? "adopt" : "import --dry-run"} ${typedWord(path)}`,
   );
   return found.length > 0 && lines("Other memories were found. To see what they would add:", ...commands);
 }

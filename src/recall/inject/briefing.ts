@@ -69,7 +69,7 @@ function othersPreferences({ engine, scope }: InjectionTarget): MemoryEntry[] {
 
 function mostUsedMemories({ engine, scope, state }: InjectionTarget): MemoryEntry[] {
   const kind = KINDS.filter((other) => !["preference", "episode", "fix", "person"].includes(other));
-  return earnedIds(state, CONSIDERED)
+  return earnedIds(state, CONSIDERED, "opened_by_agents")
     .flatMap((id) => engine.catalog.memories(scope, { id, status: "active", kind }))
     .slice(0, MOST_EARNED);
 }

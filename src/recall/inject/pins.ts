@@ -32,6 +32,8 @@ function pinsIn({ judge, shown, canon }: InjectionTarget, { engine, scope, isPer
     if (memory.status !== "active") {
       if (!entries.some((other) => other.id === next)) leaveOut(`${next} has replaced it`, `Run \`kedge pin ${next}\``);
     } else if (pinOf(engine, memory) !== "pinned") leaveOut("it was rewritten", `Read it and run \`kedge pin ${id}\``);
+    else if (memory.published?.unread && !rule)
+      pins.messages.push(`Kedge: the pinned ${id} is left out until it has been checked, which is under way.`);
     else if (verdict.freshness === "stale" && !rule) leaveOut("it is stale", `See \`kedge why ${id}\``, "stale");
     else if (pinBytes(memory) > room) leaveOut("the pins no longer fit", "Shorten it");
     else {

@@ -5,6 +5,7 @@ import { asCopy, type Parsed, parseFile } from "../../code/published/format.ts";
 import { idsOnBranch, type Version, Versions } from "../../code/published/versions.ts";
 import { isoTime } from "../../model/dates.ts";
 import { isDenial, type KedgeError } from "../../model/errors.ts";
+import { groupBy } from "../../model/group-by.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { OWNER } from "../../model/vocabulary.ts";
 import { PurgeBlocklist } from "../../store/erasure/index.ts";
@@ -86,6 +87,14 @@ function readHead(engine: StoreEngine, { top }: Project, head: PublishedHead): b
   const inHistory = isShallow(top) ? undefined : new Set(versions.all.map(({ id }) => id));
   const seen = published.ids().filter((id) => inHistory?.has(id) ?? true);
   const ids = new Set([...idsOnBranch(top, commit, versions), ...seen]);
+  const isUnchanged = (path: string): boolean => !known.has(path) && !changed.some((file) => file.path === path);
+  const broken = [
+    ...published.unusable().filter(isUnchanged),
+    ...files.flatMap(({ path, memory }) => (memory ? [] : path)),
+  ];
+  // A file that cannot be read was not retired, so its publisher's own copy stands again, with its guard.
+  for (const [id, [newest]] of groupBy(versions.all, ({ id }) => id))
+    if (broken.includes(newest?.path ?? "")) ids.delete(id);
   // Names that differ only in a secret are one name once it is redacted.
   const byPath = new Map(files.map((file) => [file.path, file]));
   const gone = [...known.keys(), ...changed.map(({ path }) => path), ...byPath.keys()];

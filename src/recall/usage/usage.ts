@@ -24,7 +24,11 @@ const MOST_CITED = 100;
 export const idsIn = (text: string): string[] =>
   [...new Set(text.match(new RegExp(`\\b${ANY_MEMORY_ID}\\b`, "g")))].slice(0, MOST_CITED);
 
-export function countUse(state: Database, use: "injected" | "recalled" | "opened", ids: string[]): void {
+export function countUse(
+  state: Database,
+  use: "injected" | "recalled" | "opened" | "opened_by_agents",
+  ids: string[],
+): void {
   const sql = `INSERT INTO usage (memory_id, ${use}) SELECT value, 1 FROM json_each(?) WHERE value GLOB 'mem-*'
     ON CONFLICT DO UPDATE SET ${use} = ${use} + 1`;
   if (ids.length > 0) state.run(sql, JSON.stringify(ids));
@@ -46,7 +50,7 @@ export function countCitations(state: Database, citations: Citation[]): Citation
 
 /** The usage of these memories. One that was never used is left out. */
 export function usageOf(state: Database, ids: string[]): Map<string, Usage> {
-  const sql = "SELECT usage.* FROM json_each(?) CROSS JOIN usage ON memory_id = value";
+  const sql = `SELECT memory_id, ${Object.keys(UNUSED).join()} FROM json_each(?) CROSS JOIN usage ON memory_id = value`;
   const rows = state.all<Usage & { memory_id: string }>(sql, JSON.stringify(ids));
   return new Map(rows.map(({ memory_id, ...usage }) => [memory_id, usage]));
 }
@@ -80,8 +84,8 @@ export function filesInHand(state: Database, session: string): string[] {
   return state.all<{ path: string }>(sql, session).map(({ path }) => path);
 }
 
-/** The memories that have earned a place in the briefing: cited, or opened more than once. The most used first. */
-export function earnedIds(state: Database, limit: number): string[] {
-  const sql = "SELECT memory_id FROM usage WHERE cited > 0 OR opened > 1 ORDER BY cited DESC, opened DESC LIMIT ?";
+/** The memories that were cited, or opened more than once, the most used first. The owner opens junk too, to look at it. */
+export function earnedIds(state: Database, limit: number, opened: "opened" | "opened_by_agents"): string[] {
+  const sql = `SELECT memory_id FROM usage WHERE cited > 0 OR ${opened} > 1 ORDER BY cited DESC, ${opened} DESC LIMIT ?`;
   return state.all<{ memory_id: string }>(sql, limit).map(({ memory_id }) => memory_id);
 }

@@ -127,7 +127,10 @@ const SCHEMA: Schema = {
     },
     {
       name: "usage",
-      columns: [...texts("memory_id"), ...numbers("injected", "recalled", "opened", "cited", "last_cited_ms")],
+      columns: [
+        ...texts("memory_id"),
+        ...numbers("injected", "recalled", "opened", "opened_by_agents", "cited", "last_cited_ms"),
+      ],
       constraints: ["PRIMARY KEY (memory_id)"],
       withoutRowid: true,
     },

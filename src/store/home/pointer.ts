@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { shellWord } from "../../model/text.ts";
 import { replaceFile } from "../../platform/durable.ts";
+import { typedWord } from "../../platform/os/typed-word.ts";
 import { STORE_ID, storesFolder } from "./home.ts";
 
 /** Ties a project to its store. It holds an id and never a path, so it is safe to mount elsewhere. */
@@ -73,7 +74,7 @@ export function readPointer(commonDir: string, home: string): Pointer | undefine
 export function hiddenStoreWarning(pointer: Pointer | undefined, home: string): string | undefined {
   const hidden = pointer && readOwnPointers(home)[pointer.store];
   if (!hidden || !isStoreInHome(hidden.store, home)) return undefined;
-  const root = shellWord(join(storesFolder(home), hidden.store));
+  const root = typedWord(join(storesFolder(home), hidden.store));
   return `While this project's store was absent, another stood in for it. \`kedge import ${root}\` brings its memories here; then delete that folder.`;
 }
 

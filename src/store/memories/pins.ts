@@ -37,7 +37,7 @@ export function pinOf(engine: StoreEngine, memory: Memory): "pinned" | "changed"
 type Pinnable = [Memory, version: string];
 
 /** Refuses all of them unless they fit, whole, beside those that are pinned already. A stale pin keeps its room. */
-export function planPins(engine: StoreEngine, plan: Plan, wanted: Pinnable[]): void {
+export function planPins(engine: StoreEngine, plan: Plan, wanted: Pinnable[], replaced?: string): void {
   for (const [memory] of wanted) {
     if (memory.status === "active" && !isRestricted(memory)) continue;
     const message = `${memory.id} cannot be pinned, because ${isRestricted(memory) ? "it is restricted" : `its status is ${memory.status}`}.`;
@@ -46,7 +46,10 @@ export function planPins(engine: StoreEngine, plan: Plan, wanted: Pinnable[]): v
   const others = engine.catalog
     .memories({ ...SERVED, pinned: true }, { status: "active" })
     .flatMap((entry) => verifiedMemory(engine, entry) ?? [])
-    .filter((other) => !wanted.some(([{ id }]) => id === other.id) && pinOf(engine, other) === "pinned");
+    .filter(
+      (other) =>
+        other.id !== replaced && !wanted.some(([{ id }]) => id === other.id) && pinOf(engine, other) === "pinned",
+    );
   const sum = (memories: Memory[]): number => memories.reduce((bytes, memory) => bytes + pinBytes(memory), 0);
   const [needed, left] = [sum(wanted.map(([memory]) => memory)), Math.max(0, pinRoom(engine) - sum(others))];
   if (needed > left) {

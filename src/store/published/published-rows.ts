@@ -67,7 +67,7 @@ interface Difference {
 }
 
 /** The files of the rules that have come, changed and gone since the user was last told. */
-export type PublishedNews = Record<string, "added" | "changed" | "retired">;
+export type PublishedNews = Record<string, "added" | "changed" | "retired" | "broken">;
 
 /** The fields of a store's copy that decide whether a published file stands in for it. */
 type Copy = Record<"status" | "kind" | "origin" | "text_hash", string> &
@@ -133,6 +133,11 @@ export class PublishedRows {
   problems(): PublishedProblem[] {
     const sql = "SELECT problems FROM published_files WHERE problems <> '[]' ORDER BY path";
     return this.#db.all<{ problems: string }>(sql).flatMap(({ problems }) => JSON.parse(problems));
+  }
+
+  /** The paths of the files that give no memory. */
+  unusable(): string[] {
+    return this.#db.all<PublishedFile>("SELECT path FROM published_files WHERE memory IS NULL").map(({ path }) => path);
   }
 
   /** The memory as it is served, in the form of a store's file. */
@@ -349,6 +354,7 @@ export class PublishedRows {
       if (before.get(path) !== now.get(path))
         news[path] = !now.has(path) ? "retired" : before.has(path) ? "changed" : "added";
     }
+    for (const path of this.unusable()) if (before.has(path)) news[path] = "broken";
     this.#db.run("UPDATE published_head SET news = ?", JSON.stringify(news));
   }
 }
