@@ -17,7 +17,9 @@ export const listOf = (given?: string[], wanted?: boolean): string[] | undefined
 export const withChoices = <Input extends Option | Argument>(input: Input, values: readonly string[]): Input =>
   Object.assign(input, { argChoices: [...values] });
 
-export const kindOption = (): Option => withChoices(new Option("--kind <kind>"), KINDS);
+/** Messages call a preference a rule, so users type that. */
+export const kindNamed = (word: string): string => (word === "rule" ? "preference" : word);
+export const kindOption = (): Option => withChoices(new Option("--kind <kind>"), KINDS).argParser(kindNamed);
 export const dryRunOption = (): Option => new Option("--dry-run", "check everything and write nothing");
 
 export function examples(command: Command, ...lines: string[]): Command {

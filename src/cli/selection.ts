@@ -8,7 +8,7 @@ import { KedgeError } from "../model/errors.ts";
 import type { ListInput } from "../model/schemas/memory.ts";
 import { plural } from "../model/text.ts";
 import type { Report } from "./invocation.ts";
-import { kindOption } from "./options.ts";
+import { kindNamed, kindOption } from "./options.ts";
 import { DRY_RUN_NOTE, indented, lines, listText, redactionNote, someOf } from "./present.ts";
 
 const FILTERS = {
@@ -38,7 +38,7 @@ function once(value: string, earlier: string | undefined): string {
 export function withFilters(command: Command, ...states: (keyof typeof STATES)[]): Command {
   command.optionsGroup("Only the memories:");
   for (const [flags, help] of Object.values(FILTERS)) command.option(flags, help, once);
-  command.addOption(kindOption().argParser(once));
+  command.addOption(kindOption().argParser((word: string, earlier?: string) => once(kindNamed(word), earlier)));
   for (const state of states) command.option(`--${state}`, STATES[state]);
   return command.optionsGroup("Options:");
 }

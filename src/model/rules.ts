@@ -23,8 +23,9 @@ const WE_NEVER = /^we never (?:use|commit|push|edit|store|deploy|merge|allow)\b(
 const REPORTS_SPEECH = /\b(?:sa(?:id|ys)|told|tells|thinks?|suggest\w*|wants|claims?|asked)\b.{0,400}\bfrom now on\b/i;
 const FOR_A_WHILE =
   /\b(?:for now|today|tomorrow|this (?:time|once|task|session|chat|conversation|week|pr|branch|ticket))\b/i;
-/** Without the turn before it, nobody knows what "never do that again" forbids. */
-const POINTS_BACK = /^(?:\S+ ){2,4}(?:it|that|this|them|those)(?: again| way| like that)?\W*$/i;
+/** Without what came before, nobody knows what "never do that again" forbids, or "always change both when …" asks. */
+const POINTS_BACK =
+  /^(?:\S+ ){2,4}(?:it|that|this|them|those)(?: again| way| like that)?\W*$|^(?:always|never) \w+ (?:it|that|this|them|those|these|both) (?:when|whenever|if|unless|before|after|in|on|at|by|with|without|together)\b/i;
 
 /** How a sentence marks itself as lasting: by saying so, or by being a short order with "always" or "never". */
 function lastingMark(sentence: string): "said" | "order" | undefined {

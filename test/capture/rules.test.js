@@ -46,6 +46,8 @@ test.each([
   ["Always returns null on the second call", []],
   ["we always get a timeout here", []],
   ["Never do that again.", []],
+  ["Look at a.go and b.go. Always change both when you touch one.", []],
+  ["There is a reset script. Never run it in production.", []],
   ["Never touch the schema in this task.", []],
   ["Remember to push when you are done.", []],
   ["Should we use pnpm from now on?", []],

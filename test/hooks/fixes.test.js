@@ -120,6 +120,23 @@ test("a file that two sessions happened to share is not part of the command", ()
   expect(commandsIn(box)).toEqual(["- Test: `bundle exec rspec …` (worked in 2 sessions)"]);
 });
 
+test("`why` explains a command's line, which goes once a loaded file names it, also before any refresh", () => {
+  const box = createSandbox();
+  work(box, [ran("make lint")], [ran("make lint")]);
+  const [line] = commandsIn(box);
+  const why = (text) => box.json(["why", text]).answers[0];
+  expect(why("Lint: `make lint`")).toMatchObject({ kind: "command", verdict: "briefed", text: line });
+
+  const other = createSandbox({
+    files: { "CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "Run `make lint`.\n" },
+    init: false,
+  });
+  other.json(["init", "--host", "none"]);
+  work(other, [ran("make lint")], [ran("make lint")]);
+  expect(other.json(["briefing", "--host", "claude"]).text).not.toContain("- Lint");
+  expect(other.json(["why", line]).answers[0]).toMatchObject({ kind: "command", verdict: "out_of_scope" });
+});
+
 test("a command is counted in the folder where the shell had been left", () => {
   const box = createSandbox();
   for (const id of ["one", "two"]) {

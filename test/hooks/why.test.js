@@ -273,3 +273,18 @@ test("status sums up the week from what hooks really said", () => {
   runSql(inState(box, "state.sqlite"), [...earlier, "UPDATE sessions SET seen_ms = seen_ms - 7e8"].join(";"));
   expect(box.json(["status"]).week).toMatchObject({ sessions: 0, served: 0, withheld: 0, stopped: 0, tokens: 0 });
 });
+
+test("a turn that has the very words comes before a note that shares a few, and a captured file holds no secret", () => {
+  const box = createSandbox({ files: SCRIPTED });
+  save(box, "Transport types live in src/tax.ts.");
+  const reply = "Transport options now live on the run method, so a local server carries no HTTP settings.";
+  claudeSession(box).turn("Move the transport options out of the constructor", reply, [
+    edited(join(box.repo, "src/tax.ts")),
+  ]);
+  const [first] = why(box, "transport options live on the run method");
+  expect(["episode", "decision"]).toContain(first.kind);
+
+  appendFileSync(box.json(["show", first.id]).memory.file, "More.\n");
+  const [{ change_id }] = box.json(["review", "scan", "--capture"]).changes;
+  expect(box.json(["review", "preview", change_id]).redacted).toEqual([]);
+});

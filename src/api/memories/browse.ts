@@ -12,6 +12,7 @@ import { search } from "../../recall/search.ts";
 import { snippetOf } from "../../recall/snippet.ts";
 import { uncapturedPaths } from "../../review/uncaptured.ts";
 import { type Catalog, EVERYTHING, type MemoryEntry, type MemoryFilter, type Scope } from "../../store/index.ts";
+import { CLAIMS_MS, readClaims } from "../published/catch-up.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { judgeBriefly } from "./check.ts";
 import { type MemoryView, viewOf } from "./memory-view.ts";
@@ -122,6 +123,7 @@ function isWanted(view: MemoryView, { status, tag, freshness, rule, has_guard }:
 
 /** Every filter applies before the limit, so only the last page is short. */
 export async function browse(request: Request, input: BrowseInput): Promise<Browsed> {
+  await readClaims(request, Date.now() + CLAIMS_MS);
   const { catalog } = request.engine;
   const { cursor = 0, limit = DEFAULT_PAGE } = input;
   const typed = input.query ? analyse(catalog, input.query) : undefined;

@@ -6,6 +6,7 @@ import type { ForgetInput } from "../../model/schemas/memory.ts";
 import { topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { queueNotice } from "../../recall/rules/notices.ts";
 import { type MemoryPlan, mustPropose, proposeForgetting, Scrubber, type Waiting } from "../../store/index.ts";
+import { destinationOf } from "../../store/sharing/index.ts";
 import { withState } from "../capture.ts";
 import { planMuting, publishedEntry } from "../published/choices.ts";
 import type { Request } from "../request.ts";
@@ -18,6 +19,8 @@ export interface Forgotten extends Waiting {
   redacted: string[];
   /** It is published, so it is only muted on this machine. */
   muted?: true;
+  /** The hub's project, if it is shared: the next sync retires it there, for every member. */
+  shared_with?: string | undefined;
   /** Why the request waits for the owner, if it does. */
   review?: string | undefined;
 }
@@ -56,8 +59,10 @@ export async function forget(
       const { seq, memory } = proposeForgetting(memories, memories.byId(id), why);
       return { id, seq, redacted: scrub.kinds, proposal: memory.id, review };
     }
-    const wasRule = quoted && instructionOf(memories.byId(id).memory) !== undefined;
-    return { id, seq: memories.forget(id, why), redacted: scrub.kinds, wasRule };
+    const { memory } = memories.byId(id);
+    const wasRule = quoted && instructionOf(memory) !== undefined;
+    const shared_with = destinationOf(request.engine.storePaths, memory);
+    return { id, seq: memories.forget(id, why), redacted: scrub.kinds, wasRule, ...(shared_with && { shared_with }) };
   };
   const planned = await change({ ...request, caller }, (memories) => ids.map((id) => planOne(memories, id)), options);
   return planned.map(({ wasRule, ...forgotten }) => {

@@ -84,7 +84,8 @@ function outOfScope(held: Held, client: string): Judgement | undefined {
       `It is ${agent}'s, and agents are isolated.`,
       step("to let agents share", "config isolate_agents false"),
     );
-  if (!isSeen(false)) return out(`It is of a ${agent} session, so ${client} gets it only by asking.`, pinning(held));
+  if (!isSeen(false))
+    return out(`It is ${agent}'s, so ${client} gets it only by asking, or as where work left off.`, pinning(held));
   if (view.lapsed)
     return judged(
       "waiting",
@@ -148,6 +149,15 @@ function withFiles(view: MemoryView): string {
   return files && !isSessionRecord(view) ? ` It also comes when an agent opens ${files}.` : "";
 }
 
+function briefedFor({ kind, personal }: MemoryView): string {
+  if (personal) return "since it is personal";
+  if (kind === "episode") return "as where work left off";
+  if (kind === "fix") return "since its error has come up in several recent sessions";
+  return kind === "preference"
+    ? "as a preference that is not your rule"
+    : "since it was cited, or agents have opened it twice";
+}
+
 /** `lastLeftOut` is the last time that a hook left it out, if none has told it since. For use inside a read. */
 export function judgeMemory(held: Held, trial: Trial, lastLeftOut: LeftOut | undefined): Judgement {
   const { view } = held;
@@ -160,7 +170,7 @@ export function judgeMemory(held: Held, trial: Trial, lastLeftOut: LeftOut | und
       return judged("briefed", "It is pinned, so every session is told it.", step("to stop that", `unpin ${id}`));
     const reason = rule
       ? "It is a rule, so every session is told it."
-      : `The next ${client} session is told it as it starts.`;
+      : `The next ${client} session is told it as it starts, ${briefedFor(view)}.`;
     return judged("briefed", reason, forgetting(view));
   }
   if (view.changed_since_pinned)

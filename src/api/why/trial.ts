@@ -18,6 +18,8 @@ import { HookLogs, type Told } from "./logs.ts";
 /** What one hook would do. */
 export interface Pass {
   told: Told[];
+  /** All its lines inside the fence, with those that no memory holds. */
+  data: string[];
   omitted: Map<string, Omission>;
   canon: ClientCanon;
   /** The turns at which work left off on other branches, each with its branch. */
@@ -47,13 +49,13 @@ async function meaningOf({ engine }: Request, client: string, text: string): Pro
 export async function tryHooksOn(places: Places, here: Environment, client: string, text: string): Promise<Trial> {
   const session = randomHex(8);
   const play = (hook: Omit<Parameters<typeof dryHook>[2], "client">): Promise<Pass> =>
-    dryHook(places, here, { client, ...hook }, (_, { engine, state, canon, top }) => {
+    dryHook(places, here, { client, ...hook }, ({ data = [] }, { engine, state, canon, top }) => {
       const logs = new HookLogs(state, { agent: client, session });
       const omitted = new Map(logs.leftOut().map(({ id, reason }) => [id, reason]));
       const sql = "SELECT memory_id AS id, branch FROM left_off WHERE top = ? AND branch NOT IN ('', ?)";
       const rows = state.all<{ id: string; branch: string }>(sql, top, branchOf(engine, here.project) ?? "");
       const otherBranches = new Map(rows.map(({ id, branch }) => [id, branch]));
-      return { told: logs.all().reverse(), omitted, canon: canon(), otherBranches };
+      return { told: logs.all().reverse(), data, omitted, canon: canon(), otherBranches };
     });
   const briefing = await play({ event: { kind: "session-start", source: "startup", session } });
   if (!text) return { client, briefing, prompt: undefined };

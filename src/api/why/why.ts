@@ -18,6 +18,7 @@ import { readClaims } from "../published/catch-up.ts";
 import { listSessions } from "../reports/sessions.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { type Answer, commandText, type Judgement, judged, step } from "./answer.ts";
+import { derivedLine } from "./derived-line.ts";
 import { forWords, type Held, judgeMemory } from "./judge-memory.ts";
 import { HookLogs, type Told } from "./logs.ts";
 import { asks, relatedTo, SAYS_IT } from "./related.ts";
@@ -152,15 +153,20 @@ async function explainText(asking: Asking, text: string): Promise<Answer[]> {
   const found = [...(await readIn(places.own, find)), ...((await places.besideOwn(find)) ?? [])];
   const related = found.filter(({ isFaint }) => !isFaint).sort((a, b) => b.share - a.share);
   const notes = related.filter(({ isRecord }) => !isRecord).slice(0, MOST_RELATED);
-  const record = notes.length > 0 ? undefined : (related[0] ?? found.find(({ share }) => asks(text) || share >= 0.5));
+  // A record of a turn is named only where it has more of the words than any note.
+  const best = related[0] ?? found.find(({ share }) => asks(text) || share >= 0.5);
+  const record = best && !notes.some(({ share }) => share >= best.share) ? best : undefined;
   const lines = text.length >= SHORTEST_QUOTE ? await inLogs(asking, (logs) => logs.linesHolding(text)) : [];
   const quoted = await known(asking, [...new Set(lines.map(idOf))].slice(0, MOST_RELATED));
   const [ids, last] = [[...notes.map(idOf), ...quoted], record ? [record.id] : []];
   const trial = await trialAfterChecking(asking, [...ids, ...last], text);
   const { told = [], omitted = [] } = trial.prompt ?? {};
   const leftOut = [...omitted].slice(0, MOST_RELATED).map(([id]) => id);
-  const answers = await explainAll(asking, [...ids, ...told.map(idOf), ...leftOut, ...last], trial);
+  const first = notes.length > 0 ? last : [];
+  const answers = await explainAll(asking, [...first, ...ids, ...told.map(idOf), ...leftOut, ...last], trial);
 
+  const derived = derivedLine(trial, text);
+  if (derived) return [answerOf(null, derived.kind, derived.line, derived.judgement), ...answers];
   if (notes.some(({ share }) => share >= SAYS_IT)) return answers;
   if (asks(text)) {
     const search = step("to search commits and documents too", `recall ${commandText(text)}`);

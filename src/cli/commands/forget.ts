@@ -16,6 +16,8 @@ type ForgetFlags = Filters & PurgeFlags & { purge?: boolean; quote?: string };
 
 const STILL_PUBLISHED = "is published, so the team still gets it until its file is deleted.";
 
+const forTheTeam = (project: string): string => `is shared, so the next sync retires it for all of ${project}.`;
+
 async function forgetOne(store: Store, id: string, { reason, quote, dryRun }: ForgetFlags): Promise<Report> {
   const result = await store.forget(id, { reason, quote }, { dryRun });
   const [verb, past] = result.muted ? ["mute", "Muted"] : ["forget", "Forgot"];
@@ -24,6 +26,7 @@ async function forgetOne(store: Store, id: string, { reason, quote, dryRun }: Fo
     lines(
       result.proposal ? notApplied(result) : done,
       result.muted && `It ${STILL_PUBLISHED}`,
+      result.shared_with && `It ${forTheTeam(result.shared_with)}`,
       redactionNote(result.redacted),
       dryRun && DRY_RUN_NOTE,
     );
@@ -31,14 +34,16 @@ async function forgetOne(store: Store, id: string, { reason, quote, dryRun }: Fo
 }
 
 async function forgetMany(store: Store, ids: string[], flags: ForgetFlags): Promise<Report> {
-  const chosen = await choose(store, ids, flags, {});
+  const chosen = await choose(store, ids, flags, {
+    unfit: ({ origin, published, sync_class }) =>
+      origin === "team" &&
+      !published &&
+      sync_class === "shareable" &&
+      "is a teammate's, and would go for everyone: name its id to do that",
+  });
   const results = await store.forgetAll(chosen.ids, { reason: flags.reason }, chosen.options);
-  return bulkReport(
-    store,
-    chosen,
-    results,
-    ["forget", "Forgot"],
-    ({ id, muted }) => muted && `${id} ${STILL_PUBLISHED}`,
+  return bulkReport(store, chosen, results, ["forget", "Forgot"], ({ id, muted, shared_with }) =>
+    muted ? `${id} ${STILL_PUBLISHED}` : shared_with && `${id} ${forTheTeam(shared_with)}`,
   );
 }
 

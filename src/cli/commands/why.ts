@@ -31,7 +31,9 @@ function answerText({ id, kind, text, reason, said_in: said, told, times_told, s
     more > 0 && `Told ${plural(more, "more time")} in the last 30 days.`,
     ...steps.map(({ to, command }) => `${to.charAt(0).toUpperCase()}${to.slice(1)}: ${command}`),
   ];
-  const heading = id ? `${id}  ${kind}  ${text}`.trimEnd() : `No rule or note has ${text ? `this: ${text}` : "it."}`;
+  const heading = kind
+    ? [id, kind, text].filter(Boolean).join("  ")
+    : `No rule or note has ${text ? `this: ${text}` : "it."}`;
   return lines(heading, ...details.map((line) => line && `  ${line}`));
 }
 

@@ -6,6 +6,7 @@ import { type MemoryEntry, ownAgent, USERS_RULES } from "../../store/index.ts";
 import { namedInInstructions } from "../commands/instructions.ts";
 import { type Purpose, recentRuns } from "../commands/runs.ts";
 import { type WorkingCommand, workingCommands } from "../commands/working.ts";
+import { readFalseLines } from "../repo-index/false-lines.ts";
 import { readStamp } from "../repo-index/stamp.ts";
 import type { RuleStore } from "../rules/rule-store.ts";
 import { earnedIds } from "../usage/usage.ts";
@@ -38,7 +39,9 @@ function commandLines({ engine, state, scope, top }: InjectionTarget): string[] 
   if (settings.review === "all") return [];
   const working = workingCommands(recentRuns(state, ownAgent(scope)));
   if (working.size === 0) return [];
-  const isNamed = namedInInstructions(scope.reader ?? "", top, readStamp(storePaths.root, settings)?.canon ?? []);
+  // Before the first refresh, only the check of false lines that `init` made knows which files import which.
+  const files = readStamp(storePaths.root, settings)?.canon ?? readFalseLines(storePaths.root)?.files ?? [];
+  const isNamed = namedInInstructions(scope.reader ?? "", top, files);
   const lines = Object.entries(LABELS).flatMap(([purpose, label]) => {
     const commands = working.get(purpose as Purpose)?.filter(({ stem }) => !isNamed(stem)) ?? [];
     return commands.length > 0 ? defuse(`- ${label}: ${commands.map(described).join("; ")}`) : [];

@@ -23,15 +23,18 @@ const patternsOf = ({ paths = [], guard: { commands = [], paths: guarded = [] } 
 
 const ONLY_MARKERS = /^(\s|\[redacted:[^\]]*\])*$/;
 
-const SKETCH = /,\s*"sketch": ?"([\w+/=-]*)"/g;
+/** An anchor's sketch, and the key that capture makes from a finding's source. */
+const OWN_HASH = /,\s*"sketch": ?"([\w+/=-]*)"|^key: "(~[0-9a-f]{20})"/gm;
 const LONE_FIRST_WORD = /^\s*\S+(?= *(\n|$))/;
 const NAME_SUFFIX = /~[0-9a-f]{12}$/;
 
 export function redactFile(redact: Redactor, bytes: Buffer): ReturnType<Redactor> {
   // A file that was saved as UTF-16 holds its secrets too, with a NUL beside each character.
   const text = bytes.toString().replaceAll("\0", "");
-  // An anchor's sketch is a named random value, as a secret is, so it counts only if it has a known format.
-  return redact(text.replace(SKETCH, (field, value: string) => (redact(value).kinds.length > 0 ? field : "")));
+  // Each is a named random value, as a secret is, so it counts only if it has a known format.
+  const unlessOwn = (field: string, sketch?: string, key = ""): string =>
+    redact(sketch ?? key).kinds.length > 0 ? field : "";
+  return redact(text.replace(OWN_HASH, unlessOwn));
 }
 
 export const secretsInFile = (redact: Redactor, bytes: Buffer): string[] => redactFile(redact, bytes).kinds;

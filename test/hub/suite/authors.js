@@ -7,7 +7,7 @@ import { openStore, restoreArchive } from "../../../src/index.ts";
 import { openState } from "../../../src/store/db/state.ts";
 import { storePathsOf } from "../../../src/store/home/store-paths.ts";
 import { jsonLines } from "../../api/support.js";
-import { scratchDir } from "../../support/sandbox.js";
+import { createSandbox, scratchDir } from "../../support/sandbox.js";
 import { tracesOf } from "../../support/traces.js";
 import { createProject, put } from "../support.js";
 
@@ -28,6 +28,14 @@ export function authors(hub) {
     await settle();
     return { shop, ada, ben, id, settle };
   }
+
+  test("a filter forgets nothing of a teammate's, and forgetting by id says that it goes for everyone", async () => {
+    const { ben, id } = await pair();
+    const forget = (...args) =>
+      createSandbox().json(["--home", ben.home, "--store", ben.store.path, "forget", ...args]);
+    expect(forget("--kind", "fact")).toMatchObject({ results: [], skipped: [{ id }] });
+    expect(forget(id).shared_with).toEqual(expect.any(String));
+  });
 
   test("an arriving purge erases that memory alone, also from an older archive, and bars nothing", async () => {
     const { shop, ada, ben, id } = await pair();
