@@ -49,7 +49,7 @@ function weekText({ sessions, kept, kept_rules, served, withheld, stopped, token
     ["served", served > 0 && `${plural(served, "line")} (\`kedge why\` lists the latest)`],
     [
       "withheld",
-      withheld > 0 && `${memories(withheld)} whose code or file had changed (\`kedge check\`, \`kedge review\`)`,
+      withheld > 0 && `${memories(withheld)} that a session would have got, had the code or the file not changed`,
     ],
     ["stopped", stopped > 0 && plural(stopped, "tool call")],
     ["cost", tokens > 0 && `up to ${plural(tokens, "token")}${each}`],
