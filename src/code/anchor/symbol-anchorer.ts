@@ -108,14 +108,23 @@ export class SymbolAnchorer {
       ...new Set(unexplained.flatMap(({ name, qualifiers }) => [name, ...qualifiers])),
     ]);
     const left = unexplained.filter(({ name }) => index.get(name)?.length).slice(0, MOST_NAMES);
+    // A class that is used all over the project seems to be declared wherever it is called.
+    const homes = new Map(
+      left.map(({ name }) => {
+        const paths = index.get(name) ?? [];
+        const plain = paths.length > MOST_FILES_PARSED ? this.#symbols.plainlyDeclaring(name, paths) : [];
+        return [name, plain.length === 1 ? plain[0] : undefined];
+      }),
+    );
     const far: Subject[] = [];
-    for (const path of this.#likeliest(left, index, mentions)) {
-      const place = await this.#placeIfSmall(path);
+    for (const path of new Set([...this.#likeliest(left, index, mentions), ...homes.values()])) {
+      const place = path && (await this.#placeIfSmall(path));
       if (place) far.push(...subjectsIn(place, left, mentions, false));
     }
     // Of a name that too many files define to look at them all, only a reading with evidence can be trusted.
-    const isSure = ({ mention, reading }: Subject): boolean =>
+    const isSure = ({ mention, reading, place }: Subject): boolean =>
       reading.explained.size > 0 ||
+      homes.get(mention.name) === place.source.path ||
       mention.qualifiers.length > 0 ||
       (index.get(mention.name)?.length ?? 0) <= MOST_FILES_PARSED;
     return [...chosen, ...chooseSubjects(far.filter(isSure), explained)];

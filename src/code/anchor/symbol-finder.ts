@@ -29,13 +29,14 @@ export class SymbolFinder {
     return new Map(
       names.map((name) => {
         const paths = found.get(name) ?? [];
-        const plain = paths.length > MOST_CANDIDATES ? this.#plainlyDeclaring(name, paths) : [];
+        const plain = paths.length > MOST_CANDIDATES ? this.plainlyDeclaring(name, paths) : [];
         return [name, plain.length > 0 ? plain : paths];
       }),
     );
   }
 
-  #plainlyDeclaring(name: string, candidates: string[]): string[] {
+  /** The files that declare a name with a keyword or a body, unlike the `candidates` that only call it. */
+  plainlyDeclaring(name: string, candidates: string[]): string[] {
     const paths =
       this.#plain.get(name) ??
       this.#tree.declaring?.([name], "plainly declared", MOST_CANDIDATES)?.get(name) ??
