@@ -13,7 +13,7 @@ test("a session that ended in a question is told of with its last edit too", () 
   const session = claudeSession(box);
   session.turn("Make slugs keep accents", "They keep them now.", [edited(join(box.repo, "slug.js"))]);
   expect(briefingIn(box)).not.toContain("before that");
-  session.turn("What arguments does slugify take?", "It takes only the text to convert.");
+  session.turn("Good to see green. Thanks! What arguments does slugify take?", "It takes only the text to convert.");
   expect(briefingIn(box)).toMatch(
     /left off\. Asked: What arguments.*main edit before that \(mem-\w+\)\. Asked: Make slugs/,
   );

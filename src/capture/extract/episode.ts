@@ -2,7 +2,7 @@
 import type { PromptSource } from "../../model/hook-event.ts";
 import { isQuestion, splitSentences } from "../../model/sentences.ts";
 import { oneLine, shorten } from "../../model/text.ts";
-import { episodeBody, episodeParts } from "../../recall/episodes/episode-text.ts";
+import { episodeBody, episodeParts, RULE } from "../../recall/episodes/episode-text.ts";
 import { topicTerms } from "../../recall/episodes/topic-terms.ts";
 import type { PlanContext } from "../decisions/plan-context.ts";
 import type { Stance } from "../decisions/stance.ts";
@@ -14,7 +14,6 @@ const CONCLUSION_CHARS = 1000;
 const WHOLE_REPLY_CHARS = 16_000;
 const SHORT_ANSWER_CHARS = 20;
 const FULL_ANSWER_CHARS = 200;
-const RULE = "[rule]";
 const CODE = "[code]";
 const SAVES_WORK = /\bgit (?:commit|push|merge|tag)\b|\bgh pr (?:create|merge)\b/;
 

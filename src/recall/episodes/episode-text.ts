@@ -1,13 +1,22 @@
 // The three labelled parts of an episode's body, and what hooks say of them.
 
 import type { Memory } from "../../model/schemas/memory.ts";
+import { isQuestion, splitSentences } from "../../model/sentences.ts";
 import { oneLine, shorten } from "../../model/text.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { excerptOf } from "../excerpt.ts";
+import { shareIn, topicTerms } from "./topic-terms.ts";
 
 const ASKED_SHARE = 0.35;
 const ASKED_CHARS = 280;
 const FILES_NAMED = 4;
+/** A sentence with no more terms than this may be only a remark. */
+const REMARK_TERMS = 2;
+
+/** Stands in an episode's question where the prompt had a rule. */
+export const RULE = "[rule]";
+
+export const withoutRuleMarks = (asked: string): string => asked.replace(/ ?\[rule\]\.?/g, "").trim();
 
 interface EpisodeText {
   asked: string;
@@ -31,9 +40,21 @@ export function episodeParts(body: string): EpisodeText {
   return { asked: asked?.[1] ?? "", conclusion, files: files?.[1]?.split(", ") ?? [] };
 }
 
+/** A question without the remarks before it that its answer does not take up, such as thanks for the turn before. */
+function questionIn(asked: string, answer: string): string {
+  const answered = new Set(topicTerms(answer));
+  const sentences = splitSentences(asked);
+  const start = sentences.findIndex((one) => {
+    const terms = topicTerms(one);
+    return isQuestion(one) || terms.length > REMARK_TERMS || shareIn(terms, answered) > 0;
+  });
+  return start > 0 && isQuestion(sentences[start] ?? "") ? sentences.slice(start).join(" ") : asked;
+}
+
 /** What a hook may say of an episode, in about `size` characters besides its files. Empty if that is nothing. */
 export function episodeGist({ body, tags }: Pick<Memory, "body" | "tags">, size: number): string {
-  const { asked, conclusion, files } = episodeParts(body);
+  const { conclusion, files, ...parts } = episodeParts(body);
+  const asked = withoutRuleMarks(files.length > 0 ? parts.asked : questionIn(parts.asked, conclusion));
   const isWithheld = tags.includes(OUTSIDE_TAG);
   const question = shorten(asked, Math.min(ASKED_CHARS, Math.round(isWithheld ? size / 2 : size * ASKED_SHARE)));
   const room = size - question.length;
