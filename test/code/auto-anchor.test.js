@@ -108,3 +108,10 @@ test("neither private text nor a secret in the code becomes evidence", async () 
   expect(anchors.sort()).toEqual(["keys.js#API_TOKEN", "keys.js#login"]);
   expect([...filesHolding(kedgeHome, token), ...filesHolding(kedgeHome, "hiddenDoor")]).toEqual([]);
 });
+
+test("a class that many files use is anchored where it is declared", async () => {
+  const uses = Array.from({ length: 50 }, (_, n) => [`app/use${n}.py`, "from web import WebApp\napp = WebApp()\n"]);
+  const { store } = await project({ ...Object.fromEntries(uses), "web.py": "class WebApp:\n    pass\n" });
+  const { anchors } = await store.remember({ body: "The server class is `WebApp`." });
+  expect(anchors).toEqual(["web.py#WebApp"]);
+});
