@@ -96,6 +96,26 @@ test.each([
     says: [/^Settled: The root cause was a lock/],
   },
   {
+    source: "a cause that was mended after a question on the same code",
+    turns: [
+      ["Which worker sends the bank a refund?", "The queue's worker sends each refund to the bank, under a lock."],
+      [
+        "The queue's worker hangs when the bank is slow to take a refund, and no later refund is sent.",
+        "Fixed. The root cause was a lock that the worker held over the bank's call.",
+        EDIT,
+      ],
+    ],
+    says: [/^Settled: Fixed; The root cause/, /\nIt began with: The queue's worker hangs/],
+  },
+  {
+    source: "advice that was carried out",
+    turns: [
+      ["Do the bank's timeouts belong on the queue?", "I'd pass them to enqueue, because each bank needs its own."],
+      ["ok go with that", "Timeouts are now an argument of enqueue, and the queue has no settings left.", EDIT],
+    ],
+    says: [/^Settled: Timeouts are now/, /\nWhy: I'd pass them to enqueue, because/],
+  },
+  {
     source: "powers and globs",
     turns: [[CHOOSES[0], "**Keep** the refund queue in Redis, because 2**20 rows of src/**/refunds fit in memory."]],
     says: [/^Settled: Keep the refund queue in Redis, because 2\*\*20 rows of src\/\*\*\/refunds/],
@@ -214,6 +234,7 @@ test("the user's answer to the agent's question is part of the decision", () => 
 
 test.each([
   ["plain work", [ASIDE, ["Also add a margin to the logo", "The logo has a margin of 8 pixels.", EDIT]]],
+  ["a move", [["Move the queue's imports to the top", "The queue's imports are now at the top of its file.", EDIT]]],
   ["a question", [["What does enqueue return?", "It returns the row's number, since callers poll by that."]]],
   ["errands", [ASIDE, ["can you run the tests", "All 12 tests pass.", [ran("npm test")]], ["commit", "Committed."]]],
   [

@@ -155,6 +155,29 @@ test.each(["src/retry.js", "src/cart.js"])(
   },
 );
 
+test.each([
+  ["I've changed my mind about from_json: validate the raw bytes.", "no longer parsed first", true],
+  ["Drop from_json, and validate the raw bytes of request bodies.", "rather than parsed with `from_json`", true],
+  ["Validate the raw bytes of request bodies, and don't log from_json errors.", "after `from_json` has run", false],
+])("a later session's work on another file: %s", (asked, how, isReversal) => {
+  const { box, ask, talk } = project();
+  talk("then", [
+    [
+      "Let's go with from_json for parsing request bodies, because it is faster.",
+      "Request bodies are now parsed with `from_json` instead of `json.loads`.",
+      [edited("src/retry.js")],
+    ],
+  ]);
+  talk("later", [[asked, `Request bodies are now validated as bytes, ${how}.`, [edited("src/cart.js")]]]);
+  const context = ask("How do we parse request bodies here?");
+  expect(box.json(["list", "--kind", "decision"]).memories).toHaveLength(isReversal ? 2 : 1);
+  expect(context.match(/Settled: Request bodies are now \w+/g)).toEqual([
+    `Settled: Request bodies are now ${isReversal ? "validated" : "parsed"}`,
+  ]);
+  const [first] = box.json(["recall", "why go with from_json, is it faster?"]).hits;
+  expect(first.snippet.includes("validated")).toBe(isReversal);
+});
+
 test("a subagent's match takes nothing from the main agent's, and a compaction brings it again", () => {
   const { box, ask, read, talk } = project();
   talk("then", CAP);

@@ -24,7 +24,8 @@ export async function latestFirst<Served extends Match & { memory: Memory }>(
     const entry = isFollowed && !why.name && isAmendable(memory) ? laterMemory(engine, scope, memory) : undefined;
     const later =
       entry && (matches.find((other) => other.entry.id === entry.id) ?? (await serve({ entry, score, why })));
-    if (later) await place(later, false);
+    // A turn leads to its own decision, which a later session may in turn have reversed.
+    if (later) await place(later, memory.kind === "episode" && later.memory.kind === "decision");
     placed.set(memory.id, later ? { ...match, later: later.memory.id } : match);
   };
   for (const [at, match] of matches.entries()) await place(match, at < MOST_FOLLOWED);

@@ -1,8 +1,9 @@
 // Where a subject stands after its turns: which turn settled it, what was turned down, and what the user said for it.
 import { isQuestion, splitSentences } from "../../model/sentences.ts";
+import { droppedNames } from "../../recall/decisions/reversal.ts";
 import { shareIn, topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { isWorthKeeping, type Turn } from "../extract/episode.ts";
-import { asksForChange, isPushback, reportsChange, saysSomething } from "./stance.ts";
+import { asksForChange, asksToMove, isPushback, proposes, reportsChange, saysSomething } from "./stance.ts";
 
 /** How many of a sentence's terms a reply must have, to bear it out. */
 const TAKEN_UP = { answer: 2, other: 3 };
@@ -10,6 +11,8 @@ const TAKEN_UP = { answer: 2, other: 3 };
 const REPLACED = 0.5;
 /** A conclusion with fewer terms is a remark on the way. */
 const LEAST_TERMS = 5;
+/** A prompt of this length says by itself what it is about. */
+const REQUEST_CHARS = 80;
 
 const FOUND_CAUSE =
   /\b(?:root cause|caused by|turn(?:s|ed) out|the (?:real |actual )?(?:bug|cause|culprit) (?:is|was))\b|原因/i;
@@ -36,7 +39,17 @@ function settles(turn: Turn): boolean {
 
 /** Whether the turn undoes or replaces earlier work, by the user's order or by the agent's own account. */
 export const reverses = (turn: Turn): boolean =>
-  asksForChange(turn.asked) || (hasEdits(turn) && reportsChange(turn.conclusion));
+  asksForChange(turn.asked) || asksToMove(turn.asked) || (hasEdits(turn) && reportsChange(turn.conclusion));
+
+/** Moving or dropping something is everyday work, unless an earlier decision had put it there. */
+export const mayAmend = (turn: Turn): boolean =>
+  hasEdits(turn) && (asksToMove(turn.asked) || droppedNames(turn.asked, turn.conclusion).length > 0);
+
+/** What the agent had advised, with its reason, if the user only said yes and this turn carried it out. */
+function adviceTaken(turn: Turn, before: Turn | undefined): string | undefined {
+  if (!before || hasEdits(before) || !hasEdits(turn) || turn.asked !== "" || isPushback(turn.stance)) return undefined;
+  return splitSentences(before.conclusion).findLast((one) => proposes(one) && REASON.test(one));
+}
 
 /** Whether the user took part in deciding: in talk, or with an answer. An order for further work decides nothing. */
 function steers(turn: Turn, before: Turn | undefined): boolean {
@@ -49,11 +62,15 @@ function steers(turn: Turn, before: Turn | undefined): boolean {
 }
 
 export interface Outcome {
+  /** The turn with which the subject came up. */
+  opening: Turn | undefined;
   /** The last turn that may have changed the outcome, and the last that only added to it. */
   settling: Turn | undefined;
   added: Turn | undefined;
   /** The turn of an approved plan, unless the work has since gone another way. */
   planned: Turn | undefined;
+  /** The agent's advice that the settling turn carried out. */
+  advice: string | undefined;
   /** The user's words that still stand, and what was on the table when they said no. */
   words: string[];
   rejected: string[];
@@ -85,7 +102,8 @@ export function outcomeOf(turns: Turn[]): Outcome {
   const lastObjection = objects.lastIndexOf(true);
   const lastReversal = turns.findLastIndex((turn, at) => at > 0 && reverses(turn));
   const isOpen = (turn: Turn, at: number): boolean => at === turns.length - 1 && isProposal(turn);
-  const isDeciding = turns.map((turn, at) => !isOpen(turn, at) && (isSteering[at] || settles(turn)));
+  const advice = turns.map((turn, at) => adviceTaken(turn, turns[at - 1]));
+  const isDeciding = turns.map((turn, at) => !isOpen(turn, at) && (isSteering[at] || !!advice[at] || settles(turn)));
   const concluded = [...turns.entries()].filter(([at, turn]) => {
     if (at < lastObjection || isOpen(turn, at) || turn.conclusion === "") return false;
     // The answer to "what if …?" says how things could be.
@@ -100,10 +118,18 @@ export function outcomeOf(turns: Turn[]): Outcome {
   const [settling, ...added] = concluded.slice(Math.max(last, 0)).map(([, turn]) => turn);
   const isRefused = (at: number): boolean => turns[at + 1]?.stance === "refuses";
   const planAt = turns.findLastIndex(({ plan }) => plan);
+  const firstWork = turns.findIndex(
+    (turn, at) => isDeciding[at] || turn.offer || hasEdits(turn) || !isQuestion(turn.asked),
+  );
+  const work = turns[firstWork];
+  // Questions that were only answered share words with a task that follows, but a full request does not rest on them.
+  const standsAlone = work && hasEdits(work) && !isSteering[firstWork] && work.asked.length >= REQUEST_CHARS;
   return {
+    opening: standsAlone ? work : turns[0],
     settling,
     added: added.at(-1),
     planned: planAt >= lastReversal && !isRefused(planAt) ? turns[planAt] : undefined,
+    advice: settling && advice[turns.indexOf(settling)],
     words: standingWords(turns, isSteering, lastReversal),
     // A reversal may have gone back to what was turned down before it.
     rejected: turns

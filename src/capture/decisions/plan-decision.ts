@@ -1,6 +1,7 @@
 // Saves a captured decision, or revises it as its subject goes on.
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { isCapturedDecision } from "../../model/session-record.ts";
+import { amendsDecision } from "../../recall/decisions/same-subject.ts";
 import { shareIn, topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { type Current, type MemoryPlan, planRemember } from "../../store/index.ts";
 import type { Finding } from "../extract/finding.ts";
@@ -30,6 +31,9 @@ export function planDecision(memories: MemoryPlan, finding: Finding, anchors: An
   const earlier = replaces === undefined ? undefined : memories.byKey(replaces);
   if ([known, earlier].some((one) => one && !isOurs(one)) || isAnswered(memories, finding)) return undefined;
   if (earlier?.memory.body === body) return undefined;
+  const isRevision = known !== undefined || earlier !== undefined;
+  if (finding.onlyIfAmends && !isRevision && !amendsDecision(memories.engine, memories.scope, { ...finding, anchors }))
+    return undefined;
   const { id, outcome } = planRemember(memories, {
     ...{ key, kind, body, tags, anchors, created_at: at, hasGivenAnchors: false },
     turns: turns.flatMap((turn) => memories.idOfKey(turn) ?? []),

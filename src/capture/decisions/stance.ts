@@ -1,6 +1,7 @@
 // What passes between user and agent: what the one offers, what the other states, and whether that turns the offer down.
 import { isQuestion, splitSentences } from "../../model/sentences.ts";
 import { oneLine, shorten } from "../../model/text.ts";
+import { changesMind } from "../../recall/decisions/reversal.ts";
 import { topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { withoutBold, withoutCode } from "../extract/conclusion.ts";
 
@@ -15,7 +16,8 @@ const ADDS = /^(?:also|and|now|next|then|add)\b/i;
 const IN_PLACE_OF = /\b(?:instead|rather than|after all|changed my mind)\b/i;
 
 const ASKS_FOR_CHANGE =
-  /\b(?:no longer|after all|instead(?! of)|go back to|let['’]?s use|revert|switch\b.{0,60}\bto(?! (?:the |a )?\S{0,80} ?branch| main)|(?:move|migrate)\b.{0,80}\b(?:to|into|out of)|replace\b.{0,80}\bwith)\b/i;
+  /\b(?:no longer|after all|instead(?! of)|go back to|let['’]?s use|revert|switch\b.{0,60}\bto(?! (?:the |a )?\S{0,80} ?branch| main)|migrate\b.{0,80}\b(?:to|into|out of)|replace\b.{0,80}\bwith)\b/i;
+const ASKS_TO_MOVE = /\bmove\b.{0,80}\b(?:to|into|out of)\b/i;
 const REPORTS_CHANGE = /\b(?:I was wrong|switched (?:\S+ ){0,4}(?:to|from)|reverted)\b/i;
 
 /** What the user asks of the agent at that moment, as opposed to what they know or want of the code. */
@@ -65,7 +67,13 @@ export function stanceOf([first = "", second = ""]: string[]): Stance | undefine
 
 export const isPushback = (stance: Stance | undefined): boolean => stance === "refuses" || stance === "corrects";
 
+const statementsIn = (prompt: string): string[] => splitSentences(prompt).filter((one) => !isQuestion(one));
+
 export const asksForChange = (prompt: string): boolean =>
-  splitSentences(prompt).some((one) => ASKS_FOR_CHANGE.test(one) && !isQuestion(one));
+  statementsIn(prompt).some((one) => ASKS_FOR_CHANGE.test(one) || changesMind(one));
+
+export const asksToMove = (prompt: string): boolean => statementsIn(prompt).some((one) => ASKS_TO_MOVE.test(one));
+
+export const proposes = (sentence: string): boolean => PROPOSAL.test(sentence);
 
 export const reportsChange = (reply: string): boolean => REPORTS_CHANGE.test(reply);

@@ -257,7 +257,7 @@ export class Extractor {
     const { isExposed } = this.progress;
     // A script's every run would fill the inbox.
     if (!decision || (isExposed && this.#origin.isUnattended)) return;
-    subject.isDecided = true;
+    subject.isDecided = !decision.onlyIfAmends;
     const [trusted, exposed] = decisionKeys(subject.key);
     const keys = isExposed ? { key: exposed, replaces: trusted } : { key: trusted };
     const turns = subject.turns.map(({ key }) => key);

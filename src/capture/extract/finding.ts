@@ -20,6 +20,7 @@ export interface Finding {
   /** For a decision: the keys of its turns, and of the decision that they had reached before outside text. */
   turns?: string[];
   replaces?: string;
+  onlyIfAmends?: boolean;
   /** The session had read outside text by then. */
   isExposed?: boolean;
   /** A hook found it as it was typed. */

@@ -8,11 +8,13 @@ import type { Database } from "../../platform/sqlite/database.ts";
 import { type MemoryEntry, type Scope, type StoreEngine, verifiedMemory } from "../../store/index.ts";
 import { isTopical, topicTerms } from "../episodes/topic-terms.ts";
 import type { CommitIndex, IndexedCommit } from "../history/commit-index.ts";
+import { termsOf } from "../index/terms.ts";
 import type { Candidate } from "../rank/fetch-candidates.ts";
 import { analyseQuery } from "../rank/query.ts";
 import { wordMatches } from "../rank/word-matches.ts";
 import { withoutLabels } from "./decision-text.ts";
 import { rarityIn, termCounts } from "./rarity.ts";
+import { goesBackOn } from "./reversal.ts";
 
 /** The least cosine. Turns and commits often touch a subject without changing what holds for it. */
 const SAME_SUBJECT = { amendment: 0.12, decision: 0.25, other: 0.4 };
@@ -27,6 +29,8 @@ const EFFORT = { candidates: 6, postings: 2000, rough: true };
 interface Other {
   terms: string[];
   isDecision: boolean;
+  /** It is known to go back on the first text. */
+  reverses?: boolean;
 }
 
 /** For each of the others, whether it is about the subject of `terms`. */
@@ -38,7 +42,7 @@ function areOnSubject(db: Database, terms: string[], others: Other[]): boolean[]
   return others.map((other) => {
     const shared = other.terms.filter((term) => own.has(term));
     const cosine = mass(shared) / Math.sqrt(mass(terms) * mass(other.terms));
-    const saysSo = other.terms.some((term) => AMENDS.includes(term) && !own.has(term));
+    const saysSo = other.reverses || other.terms.some((term) => AMENDS.includes(term) && !own.has(term));
     const least = saysSo ? SAME_SUBJECT.amendment : other.isDecision ? SAME_SUBJECT.decision : SAME_SUBJECT.other;
     return shared.length >= LEAST_SHARED && cosine >= least;
   });
@@ -63,34 +67,74 @@ export function decisionWith(
     .find((entry) => verifiedMemory(engine, entry)?.extra?.turns?.includes(id));
 }
 
+/** A decision or turn that may amend an earlier text. Only a decision needs its `text`. */
+interface Later extends Other {
+  paths: string[];
+  text: string;
+}
+
+/** For each of the later texts, whether it has the last word on the subject of a memory. */
+function areAmending(db: Database, { body, anchors }: Memory, later: Later[]): boolean[] {
+  const files = new Set(anchors.map(({ path }) => path));
+  const others = later.map(({ terms, isDecision, text }) => ({
+    terms: terms.filter(isTopical),
+    isDecision,
+    reverses: goesBackOn(body, text),
+  }));
+  const onSubject = areOnSubject(db, topicTerms(withoutLabels(body)), others);
+  return later.map(({ paths, terms }, at) => {
+    // Work of one kind on other code, such as the same fix in another module, has many of the same words.
+    const isElsewhere = files.size > 0 && paths.length > 0 && !paths.some((path) => files.has(path));
+    return !!onSubject[at] && (!isElsewhere || others[at]?.reverses || terms.some((term) => CHANGES.includes(term)));
+  });
+}
+
+function matchesOf({ catalog: { db } }: StoreEngine, scope: Scope, body: string, period: [number, number]) {
+  const { matches } = wordMatches(db, analyseQuery(db, withoutLabels(body)), scope, EFFORT, [period]);
+  return matches.map(({ candidate }) => candidate);
+}
+
+function memoryAt(engine: StoreEngine, scope: Scope, doc: number): Memory | undefined {
+  const entry = engine.catalog.memory(scope, { doc });
+  return entry && verifiedMemory(engine, entry);
+}
+
 /** The latest decision or turn on the subject of a memory, if that is not the memory itself. */
 export function laterMemory(engine: StoreEngine, scope: Scope, memory: Memory): MemoryEntry | undefined {
   const { catalog } = engine;
   const own = decisionWith(engine, scope, memory);
   if (own?.status === "active") return own;
-  const text = withoutLabels(memory.body);
-  const after: [number, number] = [Date.parse(memory.created_at) + 1, Number.MAX_SAFE_INTEGER];
-  const { matches } = wordMatches(catalog.db, analyseQuery(catalog.db, text), scope, EFFORT, [after]);
-  const files = new Set(memory.anchors.map(({ path }) => path));
-  const mayAmend = ({ doc, kind, origin, session, body }: Candidate): boolean => {
-    // Work of one kind on other code, such as the same fix in another module, has many of the same words.
-    const own = anchorsOf(catalog.db, doc);
-    const isElsewhere = files.size > 0 && own.length > 0 && !own.some(({ path }) => files.has(path));
-    if (isElsewhere && !body.split(" ").some((term) => CHANGES.includes(term))) return false;
+  const mayAmend = ({ kind, origin, session }: Candidate): boolean => {
     if (kind !== "episode") return kind === "decision";
     // A decision has the last word of its own session, and a turn is only a record of its own.
     return origin === "captured" && (session === memory.session) === (memory.kind === "episode");
   };
-  const later = matches
-    .map(({ candidate }) => candidate)
+  const later = matchesOf(engine, scope, memory.body, [Date.parse(memory.created_at) + 1, Number.MAX_SAFE_INTEGER])
     .filter(mayAmend)
     .sort((a, b) => Number(b.kind === "decision") - Number(a.kind === "decision") || b.created_ms - a.created_ms);
-  const others = later.map(({ title, body, kind }) => ({
-    terms: topicsOf(`${title} ${body}`),
+  const others = later.map(({ doc, title, body, kind }) => ({
+    terms: [...new Set(`${title} ${body}`.split(" "))],
     isDecision: kind === "decision",
+    paths: anchorsOf(catalog.db, doc).map(({ path }) => path),
+    text: (kind === "decision" && memoryAt(engine, scope, doc)?.body) || "",
   }));
-  const latest = later[areOnSubject(catalog.db, topicTerms(text), others).indexOf(true)];
+  const latest = later[areAmending(catalog.db, memory, others).indexOf(true)];
   return latest && catalog.memory(scope, { doc: latest.doc });
+}
+
+/** Whether a captured decision that is not yet saved would have the last word on an earlier decision. */
+export function amendsDecision(
+  engine: StoreEngine,
+  scope: Scope,
+  { body, anchors, at }: Pick<Memory, "body" | "anchors"> & { at: string | undefined },
+): boolean {
+  const paths = anchors.map(({ path }) => path);
+  const later = { terms: [...new Set(termsOf(withoutLabels(body)))], isDecision: true, paths, text: body };
+  const decisions = { ...scope, kind: "decision" } as const;
+  return matchesOf(engine, decisions, body, [0, at ? Date.parse(at) : Date.now()]).some(({ doc }) => {
+    const earlier = memoryAt(engine, decisions, doc);
+    return earlier && areAmending(engine.catalog.db, earlier, [later])[0];
+  });
 }
 
 /** The latest commit on the subject of this one that changed one of its files, unless it was reverted. */
