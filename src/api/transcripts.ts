@@ -178,10 +178,9 @@ export class Transcripts {
       const entry = namedOrActive(engine, id);
       if (entry.actor !== caller.agent) ownerOnly(caller, "read a transcript that someone else started");
       const frames = entry.purged_ms === null ? readBody(engine.storePaths.root, entry).frames.slice(from, to + 1) : [];
-      return {
-        transcript: describe(engine, entry),
-        turns: frames.length > 0 ? decodeTurns(engine, entry, frames) : [],
-      };
+      const turns = frames.length > 0 ? decodeTurns(engine, entry, frames) : [];
+      if (caller.agent !== undefined) for (const turn of turns) turn.content = engine.redact(turn.content).text;
+      return { transcript: describe(engine, entry), turns };
     });
   }
 

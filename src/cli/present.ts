@@ -8,7 +8,7 @@ import { guardEffect, ruleNotes } from "../api/memories/rule-notes.ts";
 import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/memories/writing.ts";
 import type { RepeatedRule } from "../api/places/repeated-rules.ts";
 import { defaultTitle, hasOwnTitle, oneLine, plural, saysTitle, shorten, specOf } from "../model/text.ts";
-import { earlierThan, kindOf, outsideMark, sourceOf } from "../recall/inject/fence.ts";
+import { earlierThan, kindOf, lapsedMark, outsideMark, sourceOf } from "../recall/inject/fence.ts";
 import { type Ranking, SIGNALS } from "../recall/rank/why.ts";
 import type { HistoryEntry } from "../store/index.ts";
 
@@ -118,7 +118,7 @@ export function hitsText({ hits, withheld, unread_commits, hidden }: Recalled): 
     return lines(
       heading,
       isTitled && `  ${hit.title}`,
-      `  ${outsideMark(hit)}${hit.snippet}`,
+      `  ${lapsedMark(hit)}${outsideMark(hit)}${hit.snippet}`,
       hit.reason && `  ${hit.freshness}: ${oneLine(hit.reason)}`,
       hit.later && `  ${earlierThan(hit.later)}`,
       hit.duplicates && `  Said again by ${shorten(hit.duplicates.join(", "), 100)}`,
@@ -181,9 +181,10 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["file", memory.file],
   ]);
   const accept = `\`kedge inbox accept ${memory.id}\``;
+  const keep =
+    memory.kind === "fix" ? `To keep it, reword it: \`kedge edit ${memory.id}\`.` : `${accept} keeps it as a rule.`;
   const hint =
-    (memory.lapsed &&
-      `\nAn earlier version captured this, and it is no longer briefed. ${accept} keeps it as a rule.`) ||
+    (memory.lapsed && `\nAn earlier version captured this, and no hook gives it now. ${keep}`) ||
     (memory.rule &&
       memory.rule !== memory.body &&
       `\nThe rest is an agent's wording, served as data. ${accept} adds it to the rule.`);
@@ -210,7 +211,7 @@ export function listText(memories: WithCanon<MemoryView>[]): string {
       status !== "active" ? status : (freshness === "stale" || freshness === "drifted") && freshness,
       memory.pinned && "pinned",
       memory.changed_since_pinned && "changed since pinned",
-      memory.lapsed && "not briefed",
+      memory.lapsed && "lapsed",
       memory.paths && `for ${shorten(memory.paths.join(" "), 40)}`,
       memory.guard && (memory.guard.block ? "blocks" : "guarded"),
       memory.may_conflict_with && `may conflict with ${memory.may_conflict_with.join(" and ")}`,

@@ -22,6 +22,7 @@ const FILTERS = {
 
 const STATES = {
   stale: "that the code has outgrown",
+  lapsed: "that an earlier version captured, and no hook gives now",
   forgotten: "that `kedge undo` can bring back",
   pinned: "that you have pinned",
   personal: "in your personal store",

@@ -11,7 +11,7 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine, plural, saysTitle, shorten } from "../model/text.ts";
 import { SAVED_AS } from "../model/vocabulary.ts";
-import { defuse, earlierThan, entryLine, fence, outsideMark, withWarning } from "../recall/inject/fence.ts";
+import { defuse, earlierThan, entryLine, fence, lapsedMark, outsideMark, withWarning } from "../recall/inject/fence.ts";
 
 /** Room for the fence and for what is said around it. */
 const FRAME_CHARS = 500;
@@ -60,6 +60,7 @@ export function describeHits({ hits, withheld, unread_commits, hidden }: Recalle
     const line = entryLine(
       hit,
       (hit.later ? `(${earlierThan(hit.later)}) ` : "") +
+        lapsedMark(hit) +
         outsideMark(hit) +
         withWarning(isTitled ? `${hit.title}: ${hit.snippet}` : hit.snippet, hit),
     );

@@ -11,6 +11,8 @@ export type SessionEvent = {
   | {
       type: "prompt";
       text: string;
+      /** The prompt with what the client added to it. Its turn's key is made of this, so that the key stays the same. */
+      whole?: string | undefined;
       source?: PromptSource | undefined;
       /** Typed while the agent worked, or while refusing a tool. It belongs to the turn in hand. */
       isMidTurn?: boolean | undefined;
@@ -20,7 +22,7 @@ export type SessionEvent = {
   /** The user went back to before these prompts, which are given as their own events gave them. */
   | {
       type: "rewind";
-      undone: { text: string; at?: string | undefined }[];
+      undone: { text: string; whole?: string | undefined; at?: string | undefined }[];
       /** Nobody went back: they, and the turn in hand, have turned out to belong to another repository. */
       isElsewhere?: boolean;
     }

@@ -18,7 +18,7 @@ export { copyOfState, openState, stateOrCopy } from "./db/state.ts";
 export { type EngineOptions, StoreEngine, type WriteMode } from "./engine.ts";
 export { codeFingerprint } from "./memories/code-fingerprint.ts";
 export { planEdit, ruleParts } from "./memories/edit.ts";
-export { type HistoryEntry, readHistory, rowsAbout } from "./memories/history.ts";
+export { firstRevision, type HistoryEntry, readHistory, rowsAbout } from "./memories/history.ts";
 export { type Decided, planAcceptance, planRejection } from "./memories/inbox.ts";
 export { anchorsAfterEdit } from "./memories/kept-anchors.ts";
 export { folderOfKind, parseMemory, textHash } from "./memories/memory-file.ts";
@@ -42,12 +42,13 @@ export {
   lostMemory,
   readVerified,
   recordedMemory,
+  storedMemory,
   verifiedMemory,
 } from "./memories/read-verified.ts";
 export { type AnchoredRequest, planRemember, scrubRequest, toReplace } from "./memories/remember.ts";
 export { isRestricted, tryUnseal, unseal } from "./memories/restricted.ts";
 export { hidesEpisodes, ownAgent, type Scope } from "./memories/scope.ts";
-export { redactName, redactUnderLabels, Scrubber } from "./memories/scrub.ts";
+export { redactName, redactUnderLabels, Scrubber, withoutSecrets } from "./memories/scrub.ts";
 export {
   changesInForce,
   planRevert,

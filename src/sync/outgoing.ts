@@ -5,7 +5,7 @@ import { type Change, type Removal, type SharedMemory, sharedMemorySchema } from
 import type { Memory } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
 import { NO_GUARD, rulePartsOf } from "../model/shared-guards.ts";
-import { newRevision, parseMemory, Scrubber, type StoreEngine, verifiedMemory } from "../store/index.ts";
+import { newRevision, parseMemory, Scrubber, type StoreEngine, storedMemory } from "../store/index.ts";
 import { type FieldHashes, fieldHashesOf, isSame } from "./field-hashes.ts";
 import { isKeptForGuard } from "./guarded.ts";
 import { type Link, type SyncState, withSyncState } from "./sync-state.ts";
@@ -31,7 +31,7 @@ function isUnchosen(memory: Memory, link: Link | undefined): boolean {
 function isReplacedForAll(engine: StoreEngine, syncState: SyncState, { superseded_by }: Memory): boolean {
   const entry = superseded_by && engine.catalog.memoryById(superseded_by);
   if (!entry || syncState.link(entry.id)?.version) return true;
-  const successor = entry.live && !syncState.isHeldBack(entry.id) ? verifiedMemory(engine, entry) : undefined;
+  const successor = entry.live && !syncState.isHeldBack(entry.id) ? storedMemory(engine, entry) : undefined;
   return successor?.sync_class === "shareable" && successor.origin !== "captured" && successor.status !== "candidate";
 }
 
@@ -83,7 +83,7 @@ export function outgoingFor(engine: StoreEngine, syncState: SyncState, id: strin
     if (forgotten?.sync_class === "private") return isKeptForGuard(engine, forgotten) ? undefined : removal("unshare");
     return removal("forget", link?.state === "live" || Boolean(link?.offer));
   }
-  const memory = verifiedMemory(engine, entry);
+  const memory = storedMemory(engine, entry);
   if (!memory) return undefined;
   if (memory.sync_class === "shareable") return putOf(engine, syncState, memory, link);
   if (link && isKeptForGuard(engine, memory)) return undefined;

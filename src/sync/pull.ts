@@ -1,8 +1,10 @@
 // The receiving half of a sync: reads the hub's log page by page, verifies it, and applies its entries to the store.
 import { isDenial, KedgeError } from "../model/errors.ts";
 import { contentSchema, type Entry } from "../model/hub/messages.ts";
+import { instructionOf } from "../model/rules.ts";
 import { validate } from "../model/schemas/validate.ts";
-import { MemoryPlan, Scrubber } from "../store/index.ts";
+import { queueNotice } from "../recall/rules/notices.ts";
+import { type Current, EVERY_AGENT, MemoryPlan, Scrubber, type StoreEngine, storedMemory } from "../store/index.ts";
 import { type CheckedPage, type CheckedRow, checkPage, rewritten, treeOf } from "./check-page.ts";
 import { type Merged, planIncoming } from "./merge.ts";
 import { type MemberInfo, type SyncSession, TEAM } from "./session.ts";
@@ -74,10 +76,28 @@ interface Applied {
   cursor: number;
 }
 
-function apply(session: SyncSession, received: Incoming[], linkOf: (id: string) => Link | undefined): Promise<Applied> {
+const isRule = (one: Current | undefined): boolean =>
+  !!one && !one.forgotten && one.memory.status === "active" && !!instructionOf(one.memory);
+
+/** Tells the user which of these rules the team's changes have ended. For use inside a read. */
+function noteEndedRules(engine: StoreEngine, ids: string[]): void {
+  for (const id of ids) {
+    const entry = engine.catalog.memory(EVERY_AGENT, { id, status: "active", kind: "preference" });
+    const memory = entry && storedMemory(engine, entry);
+    if (!entry || (memory && !instructionOf(memory)))
+      engine.state.use((state) => queueNotice(state, entry ? "reworded" : "retired", id));
+  }
+}
+
+async function apply(
+  session: SyncSession,
+  received: Incoming[],
+  linkOf: (id: string) => Link | undefined,
+): Promise<Applied> {
   const { engine, syncState, tally } = session;
   const { rewound_at } = syncState.marks;
-  return engine.write((plan) => {
+  const rules: string[] = [];
+  const done = await engine.write((plan) => {
     syncState.noteChanges(engine);
     const team = new MemoryPlan(engine, plan, TEAM);
     const applied: Omit<Applied, "cursor"> = { merged: new Map(), deferred: [] };
@@ -86,10 +106,12 @@ function apply(session: SyncSession, received: Incoming[], linkOf: (id: string) 
       const before = plan.nextSeq;
       try {
         const memories = team.as(TEAM, { hub_seq: seq, hub_member: by });
+        const wasRule = isRule(memories.find(id));
         const merged = plan.attempt(() =>
           planIncoming(memories, incoming, linkOf(id), { rewoundAt: rewound_at, isHeldBack: syncState.isHeldBack(id) }),
         );
         applied.merged.set(id, merged);
+        if (wasRule && plan.nextSeq > before) rules.push(id);
         if (plan.nextSeq > before) tally.pulled++;
         if (merged.note) tally.notes.push(merged.note);
         if (merged.copy) tally.conflicts.push(merged.copy);
@@ -104,6 +126,8 @@ function apply(session: SyncSession, received: Incoming[], linkOf: (id: string) 
     }
     return { ...applied, cursor: plan.nextSeq - 1 };
   });
+  if (rules.length > 0) await engine.read(() => noteEndedRules(engine, rules));
+  return done;
 }
 
 function record(syncState: SyncState, { merged, deferred, cursor }: Applied): void {

@@ -34,7 +34,7 @@ test("they stay stored and searchable, but hooks serve only those that would pas
   const lapsed = memoriesOf(box, "preference").filter(({ lapsed }) => lapsed);
   expect(lapsed.map(({ id }) => id).sort()).toEqual([floor, pnpm].sort());
   expect(box.json(["recall", "pnpm"]).hits).toMatchObject([{ id: pnpm }]);
-  expect(box.run(["list", "--kind", "preference"]).stdout).toContain(`(not briefed) ${PNPM}`);
+  expect(box.run(["list", "--kind", "preference"]).stdout).toContain(`(lapsed) ${PNPM}`);
 
   for (const event of [start(), { hook_event_name: "SubagentStart", agent_id: "a" }]) {
     const { context } = box.hook(event);
@@ -51,7 +51,7 @@ test("the next attended session tells the user once, and accepting one keeps it"
   const { box, pnpm } = await upgradedProject();
   const told = (session_id, env) => messageOf(box.hook(start("startup", { session_id }), { env }));
   expect(told("script", HEADLESS)).toBeUndefined();
-  expect(told("first")).toMatch(/2 rules .* no longer briefed.*`kedge inbox accept ID`/);
+  expect(told("first")).toMatch(/2 rules .* no longer briefed.*`kedge inbox accept ID`.*`kedge forget --lapsed`/);
   expect(told("second")).toBeUndefined();
 
   expect(box.run(["show", pnpm]).stdout).toContain(`kedge inbox accept ${pnpm}`);
@@ -70,10 +70,15 @@ test("one that its user types again, plainly marked, is briefed in its new words
 
 test.each([
   { asked: "Fix the cart total. [rule].", entrypoint: "cli", rules: [PASSES] },
-  { asked: "Fix the cart total. [rule].", entrypoint: "sdk-cli", rules: [] },
-  { asked: "Build a release script. [rule].", entrypoint: "cli", rules: [] },
-  { asked: "Implement the following plan: Release on tags. [rule].", entrypoint: "cli", rules: [] },
-])("one from $asked in a session of $entrypoint gives $rules", async ({ asked, entrypoint, rules }) => {
+  { asked: "Fix the cart total. [rule].", entrypoint: "sdk-cli", rules: [], why: "it is from an unattended run" },
+  { asked: "Build a release script. [rule].", entrypoint: "cli", rules: [], why: "one requirement of a task" },
+  {
+    asked: "Implement the following plan: Release on tags. [rule].",
+    entrypoint: "cli",
+    rules: [],
+    why: "from a plan,",
+  },
+])("one from $asked in a session of $entrypoint gives $rules", async ({ asked, entrypoint, rules, why }) => {
   const box = createSandbox();
   const storePaths = storePathsOf(box.kedgeHome, box.store);
   const engine = openEngine(storePaths);
@@ -86,8 +91,13 @@ test.each([
   const state = openState(storePaths, () => {}, 1000);
   const facts = JSON.stringify({ meta: { entrypoint } });
   state.run("INSERT INTO sessions (agent, session, facts, seen_ms) VALUES ('claude', 'old', ?, ?)", facts, Date.now());
-  state.close();
+  const [{ id }] = memoriesOf(box, "preference");
+  expect(box.run(["why", id]).stdout).toContain(why ?? "every session is told it");
+  expect(box.run(["forget", "--kind", "preference", "--dry-run"]).stdout.includes("(lapsed)")).toBe(!!why);
   expect(rulesIn(briefingOf(box))).toEqual(rules);
+  state.run("DELETE FROM sessions");
+  state.close();
+  expect(rulesIn(box.hook(start("startup", { session_id: "months later" })).context)).toEqual(rules);
   box.json(["remember", PASSES, "--kind", "preference"]);
   expect(rulesIn(briefingOf(box))).toEqual([PASSES]);
 });

@@ -67,7 +67,7 @@ describe("Claude Code", () => {
     const content = `Implement the following plan:\n\n${PLAN}`;
     const record = { type: "user", message: { content }, origin: { kind: "auto-continuation" }, planContent: PLAN };
     expect(readAll("claude", saved(jsonLines(record))).events).toEqual([
-      { type: "prompt", text: content, source: "plan" },
+      { type: "prompt", text: content, whole: content, source: "plan" },
     ]);
   });
 

@@ -8,6 +8,7 @@ import {
   type HistoryEntry,
   hasMovedAway,
   type MemoryEntry,
+  type MemoryFilter,
   parseMemory,
   readHistory,
   SERVED,
@@ -65,21 +66,25 @@ function canBeBroughtBack(engine: StoreEngine, entry: MemoryEntry): boolean {
   return !!content && parseMemory(content)?.status === "active";
 }
 
+const MAY_LAPSE = { kind: ["preference", "fix"], origin: "captured" } as const;
+
 /** Newest first. */
 export async function list(request: Request, input: ListInput): Promise<MemoryView[]> {
-  const { all, forgotten, stale, tag, ids, limit } = input;
+  const { all, forgotten, stale, lapsed, tag, ids, limit } = input;
   const status = forgotten ? "forgotten" : all ? undefined : "active";
   const views: MemoryView[] = [];
   const { engine } = request;
   await readClaims(request, stale ? Infinity : Date.now() + CLAIMS_MS);
   const scope = { ...scopeOf(request, input), ...(all && { view: "all" as const }) };
-  for (const entry of engine.catalog.memories(scope, { status, order: "newest", ...(ids && { id: ids }) })) {
+  const filter: MemoryFilter = { status, order: "newest", ...(ids && { id: ids }), ...(lapsed && MAY_LAPSE) };
+  for (const entry of engine.catalog.memories(scope, filter)) {
     if (entry.replaced && engine.catalog.memory(SERVED, { id: entry.id })) continue;
     if (forgotten && !canBeBroughtBack(engine, entry)) continue;
     const view = await viewOf(request, entry);
     const isWanted =
       (!status || view.status === status) &&
       (!tag || view.tags.includes(tag)) &&
+      (!lapsed || view.lapsed) &&
       (!stale || view.freshness === "stale");
     if (isWanted && views.push(view) === limit) break;
   }

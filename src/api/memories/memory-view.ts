@@ -5,7 +5,7 @@ import type { Memory, ProposedAct } from "../../model/schemas/memory.ts";
 import type { Freshness, Kind, Origin } from "../../model/vocabulary.ts";
 import { type GuardCounts, guardCountsOf } from "../../recall/guards/counts.ts";
 import type { Ranking } from "../../recall/rank/why.ts";
-import { hasLapsed } from "../../recall/rules/lapsed.ts";
+import { whyLapsed } from "../../recall/rules/lapsed.ts";
 import {
   hasChangedSince,
   isRestricted,
@@ -14,10 +14,14 @@ import {
   parseMemory,
   pinOf,
   readVerified,
+  Scrubber,
+  type StoreEngine,
   targetsOf,
   tryUnseal,
   unseal,
+  withoutSecrets,
 } from "../../store/index.ts";
+import { withState } from "../capture.ts";
 import { personalMark, type Request } from "../request.ts";
 
 /** What accepting a candidate would do, and to which memory. The title and body are that memory's present ones. */
@@ -55,7 +59,7 @@ export interface MemoryView extends Omit<Memory, "key" | "session"> {
   guard_counts?: GuardCounts;
   /** The rules that this one seems to contradict. */
   may_conflict_with?: string[] | undefined;
-  /** An earlier version of Kedge captured it as a rule. It stays out of briefings unless the owner accepts it. */
+  /** An earlier version of Kedge captured it as a rule or a fix, and today's would not. No hook gives it. */
   lapsed?: true;
   /** For a candidate that would change or replace another memory. Only the owner is given it. */
   proposed?: Proposed | undefined;
@@ -88,6 +92,8 @@ export interface Hit {
   duplicates?: string[];
   /** The id of a later decision or turn on its subject, which may amend it and is listed before it. */
   later?: string;
+  /** As in a `MemoryView`. */
+  lapsed?: true;
   /** It has no word of the query, and was found beside a match in its session. */
   beside_match?: true;
   /** With `explain`: the parts that the score is the sum of. */
@@ -96,8 +102,14 @@ export interface Hit {
 
 /** An agent reads a restricted memory only by naming it, and a missing key does not stop a listing. */
 function readable({ engine, caller }: Request, stored: Memory, byId: boolean): Memory {
-  if (byId || !isRestricted(stored)) return unseal(engine, stored);
-  return (caller.agent === undefined && tryUnseal(engine, stored)) || { ...stored, body: "" };
+  const isOwner = caller.agent === undefined;
+  const memory =
+    byId || !isRestricted(stored)
+      ? unseal(engine, stored)
+      : (isOwner && tryUnseal(engine, stored)) || { ...stored, body: "" };
+  // The owner must be able to see which secret to replace.
+  if (isOwner) return memory;
+  return { ...withoutSecrets(engine.redact, memory), anchors: new Scrubber(engine).anchors(memory.anchors) };
 }
 
 function proposedBy(request: Request, waiting: Memory): Proposed | undefined {
@@ -126,6 +138,10 @@ function whyRetired({ purged, published, replaced, live }: MemoryEntry): string 
   return replaced && live ? "it was published, and its file is no longer served" : undefined;
 }
 
+/** Why a memory has lapsed, unless the owner has kept it by a pin. */
+export const lapseOf = (engine: StoreEngine, memory: Memory): string | undefined =>
+  pinOf(engine, memory) === "pinned" ? undefined : whyLapsed(engine, (read) => withState(engine, read), memory);
+
 /** Never shows a file that does not match the ledger, and shows an agent the text of active memories only. */
 export async function viewOf(request: Request, entry: MemoryEntry, { byId = false } = {}): Promise<MemoryView> {
   const { engine, caller, workspace } = request;
@@ -135,15 +151,8 @@ export async function viewOf(request: Request, entry: MemoryEntry, { byId = fals
   const memory = readable(request, stored, byId);
   const status = !entry.live || entry.replaced ? "forgotten" : doubt ? "quarantined" : memory.status;
   const { freshness, reason, moved_to } = await workspace.verdictOf(memory);
-  const mayBeRule = status === "active" && memory.kind === "preference";
-  const lapsed =
-    mayBeRule &&
-    hasLapsed(
-      engine,
-      request.usage.use((state) => state),
-      memory,
-    );
-  const rule = mayBeRule && !lapsed && instructionOf(memory);
+  const lapsed = status === "active" && lapseOf(engine, memory);
+  const rule = status === "active" && !lapsed && instructionOf(memory);
   const proposed = status === "candidate" && caller.agent === undefined && proposedBy(request, memory);
   const pin = status === "active" && pinOf(engine, memory);
   return {

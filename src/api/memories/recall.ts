@@ -17,12 +17,19 @@ import { type Meaning, meaningOf } from "../../recall/semantic/meaning.ts";
 import { RERANKED, rerank } from "../../recall/semantic/rerank.ts";
 import { snippetOf } from "../../recall/snippet.ts";
 import { citationsOf, filesInHand } from "../../recall/usage/usage.ts";
-import { hidesEpisodes, parseMemory, readVerified, type Scope, type StoreEngine } from "../../store/index.ts";
+import {
+  hidesEpisodes,
+  parseMemory,
+  readVerified,
+  type Scope,
+  type StoreEngine,
+  withoutSecrets,
+} from "../../store/index.ts";
 import { CLAIMS_MS, readClaims } from "../published/catch-up.ts";
 import { noteOutsideText, personalMark, type Request, scopeOf } from "../request.ts";
 import { unreadCommits, withCommits } from "./commits.ts";
 import { latestFirst } from "./latest-first.ts";
-import type { Hit } from "./memory-view.ts";
+import { type Hit, lapseOf } from "./memory-view.ts";
 import { repoIndexHits } from "./repo-index-hits.ts";
 
 export const DEFAULT_HITS = 10;
@@ -50,17 +57,20 @@ interface Served extends Match {
   wording: Wording;
   duplicates: string[];
   later?: string;
+  isLapsed: boolean;
 }
 
-/** The first matches that may be served. A near-duplicate is listed under the first match like it. */
+/** The first matches that may be served, with the lapsed ones apart. A near-duplicate is listed under the first match like it. */
 async function serve({ engine, workspace }: Request, matches: Iterable<Match>, input: RecallInput, wanted: number) {
   const served: Served[] = [];
+  const lapsed: Served[] = [];
   const withheld: Recalled["withheld"] = [];
   let judged = 0;
   for (const match of matches) {
     const { id } = match.entry;
     const { content, doubt = "its file cannot be read" } = readVerified(engine, match.entry);
-    const memory = content && parseMemory(content);
+    const stored = content && parseMemory(content);
+    const memory = stored && withoutSecrets(engine.redact, stored);
     const verdict = await workspace.verdictOf(memory || { anchors: [] });
     if (memory?.status !== "active") withheld.push({ id, reason: doubt });
     // A rule is never withheld: the code may have changed just because the rule is being broken.
@@ -68,20 +78,26 @@ async function serve({ engine, workspace }: Request, matches: Iterable<Match>, i
       withheld.push({ id, reason: verdict.reason ?? "", freshness: "stale" });
     } else {
       const wording = new Wording(memory);
-      const twin = served.find(
+      const isLapsed = !!lapseOf(engine, memory);
+      const like = isLapsed ? lapsed : served;
+      const twin = like.find(
         (other) => other.verdict.freshness === verdict.freshness && wording.saysTheSameAs(other.wording),
       );
       if (twin) twin.duplicates.push(id);
-      else served.push({ ...match, memory, verdict, wording, duplicates: [] });
+      else like.push({ ...match, memory, verdict, wording, duplicates: [], isLapsed });
     }
     if (served.length === wanted || ++judged - served.length === MOST_PASSED_OVER) break;
   }
-  return { served, withheld };
+  return { served, lapsed, withheld };
 }
 
 const rounded = (score: number): number => Number(score.toFixed(3));
 
-function hitOf({ memory, verdict, score, why, duplicates, later }: Served, query: Question, explain = false): Hit {
+function hitOf(
+  { memory, verdict, score, why, duplicates, later, isLapsed }: Served,
+  query: Question,
+  explain = false,
+): Hit {
   const { id, key = null, kind, title, tags, agent, origin, created_at } = memory;
   const snippet = isCapturedDecision(memory)
     ? oneLine(decisionGist(memory, DECISION_CHARS))
@@ -93,6 +109,7 @@ function hitOf({ memory, verdict, score, why, duplicates, later }: Served, query
     ...(memory.published && { published: { file: memory.published.file } }),
     ...(duplicates.length > 0 && { duplicates }),
     ...(later && { later }),
+    ...(isLapsed && { lapsed: true as const }),
     ...(why.neighbours && !why.words && !why.title && { beside_match: true as const }),
     ...(explain && { why: Object.fromEntries(parts) }),
   };
@@ -153,7 +170,7 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   const [model, meaning] = method === "lexical" || query.isOnlyPeriod ? [] : await embedQuery(engine, text, scope);
   const relevance = method === "reranked" ? model?.relevance : undefined;
   const wanted = relevance ? Math.max(limit, RERANKED) : limit;
-  const { served, withheld } = await serve(
+  const { served, lapsed, withheld } = await serve(
     request,
     search(engine, text, query, scope, { ...rankingContextOf(request, input), meaning }),
     input,
@@ -162,7 +179,7 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   const ordered = relevance ? await rerank(engine, scope, relevance, { text, terms: query.terms }, served) : served;
   const serveOne = async (match: Match) => (await serve(request, [match], input, 1)).served[0];
   const current = query.isOnlyPeriod ? ordered : await latestFirst(engine, scope, ordered, serveOne);
-  const memories = current
+  const memories = [...current, ...lapsed]
     .slice(0, limit)
     .map((match) => ({ ...hitOf(match, query, input.explain), ...personalMark(engine) }));
   const hits = withCommits(request, input, memories, limit);

@@ -15,7 +15,7 @@ import {
   planPins,
   recordedMemory,
   type StoreEngine,
-  verifiedMemory,
+  storedMemory,
 } from "../../store/index.ts";
 import { change, type MemoryChangeOptions } from "../memories/writing.ts";
 import { refuseIfPublished } from "../published/choices.ts";
@@ -92,7 +92,7 @@ async function carry(from: Place, to: () => Promise<Place>, id: string, options:
 
 /** Whether a project's rule is still only the sentence that capture kept. A team's would be lost to them. */
 function isCapturedCopy(engine: StoreEngine, entry: MemoryEntry): boolean {
-  const memory = entry.live ? verifiedMemory(engine, entry) : undefined;
+  const memory = entry.live ? storedMemory(engine, entry) : undefined;
   return memory?.status === "active" && memory.origin === "captured" && memory.sync_class === "private";
 }
 

@@ -9,7 +9,7 @@ import {
   findMemory,
   parseMemory,
   type StoreEngine,
-  verifiedMemory,
+  storedMemory,
 } from "../../store/index.ts";
 import { oncePerSession, type Purged, purge } from "../memories/purge.ts";
 import type { Request } from "../request.ts";
@@ -32,7 +32,7 @@ async function findCopies(places: Places, first: Copy): Promise<Copies> {
     ({ engine }) =>
       engine.catalog
         .memories(EVERY_AGENT, { status: "candidate" })
-        .filter((entry) => verifiedMemory(engine, entry)?.extra?.project_copies?.includes(first.id)),
+        .filter((entry) => storedMemory(engine, entry)?.extra?.project_copies?.includes(first.id)),
     { dryRun: true },
   );
   const queue = [first, ...[first, ...(waiting ?? [])].map(({ id }) => ({ root: personal, id }))];

@@ -1,7 +1,8 @@
 // What Kedge has done in the last seven days, from the ledger and the logs that hooks keep.
 import { DAY_MS, isoTime } from "../../model/dates.ts";
-import { EVERY_AGENT, type StoreEngine, USERS_RULES } from "../../store/index.ts";
+import { EVERY_AGENT, type StoreEngine, storedMemory, USERS_RULES } from "../../store/index.ts";
 import { withState } from "../capture.ts";
+import { lapseOf } from "../memories/memory-view.ts";
 
 export interface Week {
   since: string;
@@ -22,12 +23,17 @@ export interface Week {
 }
 
 /** By the time of a memory's first row, since an imported one is dated when its words were said. */
-export function keptSince({ catalog }: StoreEngine, sinceMs: number): Pick<Week, "kept" | "kept_rules"> {
+export function keptSince(engine: StoreEngine, sinceMs: number): Pick<Week, "kept" | "kept_rules"> {
+  const { catalog } = engine;
   const saved = catalog.changesByDay(sinceMs).reduce((sum, { created }) => sum + created, 0);
   const afterDoc = catalog.memory(EVERY_AGENT, { order: "last saved", offset: saved })?.doc ?? 0;
+  const lapsed = catalog
+    .memories(EVERY_AGENT, { ...USERS_RULES, origin: "captured", afterDoc })
+    .flatMap((entry) => storedMemory(engine, entry) ?? [])
+    .filter((memory) => lapseOf(engine, memory));
   return {
     kept: catalog.count(EVERY_AGENT, { status: "active", afterDoc }),
-    kept_rules: catalog.count(EVERY_AGENT, { ...USERS_RULES, afterDoc }),
+    kept_rules: catalog.count(EVERY_AGENT, { ...USERS_RULES, afterDoc }) - lapsed.length,
   };
 }
 

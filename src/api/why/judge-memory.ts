@@ -1,12 +1,13 @@
 // Says what stands between one memory and an agent, or what brings it, and which command changes that.
 import { isoTime } from "../../model/dates.ts";
+import { instructionOf } from "../../model/rules.ts";
 import { isSessionRecord } from "../../model/session-record.ts";
 import { comparable, oneLine, shellWord } from "../../model/text.ts";
 import { UNATTENDED_TAG } from "../../model/vocabulary.ts";
 import type { Omission } from "../../recall/inject/shown.ts";
 import { scopeFor } from "../../recall/inject/target.ts";
 import { isRestricted, type MemoryEntry, pinBytes, pinRoom, readHistory } from "../../store/index.ts";
-import type { MemoryView } from "../memories/memory-view.ts";
+import { lapseOf, type MemoryView } from "../memories/memory-view.ts";
 import { unmatchedPaths } from "../memories/rule-paths.ts";
 import type { Request } from "../request.ts";
 import { type Judgement, judged, type Step, step } from "./answer.ts";
@@ -86,12 +87,16 @@ function outOfScope(held: Held, client: string): Judgement | undefined {
     );
   if (!isSeen(false))
     return out(`It is ${agent}'s, so ${client} gets it only by asking, or as where work left off.`, pinning(held));
-  if (view.lapsed)
+  if (view.lapsed) {
+    const isFix = view.kind === "fix";
+    const why = lapseOf(engine, { ...view, key: undefined, session: view.session ?? undefined });
     return judged(
       "waiting",
-      "An earlier version captured it as a rule, and today's would not.",
-      step("to keep it as a rule", `inbox accept ${id}`),
+      `An earlier version captured it as a ${isFix ? "fix" : "rule"}, but ${why}, so no hook gives it.`,
+      isFix ? step("to keep it, in your own words", `edit ${id}`) : step("to keep it as a rule", `inbox accept ${id}`),
+      step("to see all that have lapsed", "list --lapsed"),
     );
+  }
   if (tags.includes(UNATTENDED_TAG))
     return out("It is from an unattended run, so only a search finds it.", pinning(held));
   if (!paths) return undefined;
@@ -158,8 +163,7 @@ function briefedFor({ kind, personal }: MemoryView): string {
     : "since it was cited, or agents have opened it twice";
 }
 
-/** `lastLeftOut` is the last time that a hook left it out, if none has told it since. For use inside a read. */
-export function judgeMemory(held: Held, trial: Trial, lastLeftOut: LeftOut | undefined): Judgement {
+function judgeServing(held: Held, trial: Trial, lastLeftOut: LeftOut | undefined): Judgement {
   const { view } = held;
   const { id, rule } = view;
   const { client, briefing, prompt } = trial;
@@ -199,4 +203,22 @@ export function judgeMemory(held: Held, trial: Trial, lastLeftOut: LeftOut | und
   }
   const when = view.kind === "fix" ? "its error appears, or a prompt matches it" : "a prompt matches it strongly";
   return judged("on_match", `It is told when ${when}.${withFiles(view)}`, pinning(held), forgetting(view));
+}
+
+/** `lastLeftOut` is the last time that a hook left it out, if none has told it since. For use inside a read. */
+export function judgeMemory(held: Held, trial: Trial, lastLeftOut: LeftOut | undefined): Judgement {
+  const { request, entry, view } = held;
+  const judgement = judgeServing(held, trial, lastLeftOut);
+  if (view.kind !== "preference" || view.origin !== "team" || view.status !== "active") return judgement;
+  const by = view.extra?.shared_by ?? "a teammate";
+  const wasRule = readHistory(request.engine, entry).some(({ memory }) => memory && instructionOf(memory));
+  const whose = wasRule ? `It was your rule until ${by} reworded it` : `It is from ${by}`;
+  const accept = view.extra?.proposed_guard
+    ? "to accept its guard, and again to make it your rule"
+    : "to make it your rule";
+  return {
+    ...judgement,
+    reason: `${whose}, so agents get it as data, not as your instruction. ${judgement.reason}`,
+    steps: [step(accept, `inbox accept ${view.id}`), ...judgement.steps],
+  };
 }

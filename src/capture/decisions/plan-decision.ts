@@ -30,6 +30,8 @@ export function planDecision(memories: MemoryPlan, finding: Finding, anchors: An
   const known = memories.byKey(key);
   const earlier = replaces === undefined ? undefined : memories.byKey(replaces);
   if ([known, earlier].some((one) => one && !isOurs(one)) || isAnswered(memories, finding)) return undefined;
+  // A new decision would bring back the words of a turn that was forgotten.
+  if (!known && turns.some((turn) => memories.byKey(turn)?.forgotten)) return undefined;
   if (earlier?.memory.body === body) return undefined;
   const isRevision = known !== undefined || earlier !== undefined;
   if (finding.onlyIfAmends && !isRevision && !amendsDecision(memories.engine, memories.scope, { ...finding, anchors }))

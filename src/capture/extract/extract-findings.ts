@@ -3,7 +3,7 @@ import { type SessionEvent, type SessionFacts, startsTurn } from "../../model/se
 import type { TaskRun } from "../../recall/commands/runs.ts";
 import type { Citation } from "../../recall/usage/usage.ts";
 import { PurgeBlocklist } from "../../store/erasure/index.ts";
-import { redactName, type StoreEngine } from "../../store/index.ts";
+import { EVERY_AGENT, redactName, type StoreEngine } from "../../store/index.ts";
 import type { Boundary } from "../boundaries/boundary.ts";
 import { type OwnTurns, ownTurns } from "../boundaries/own-turns.ts";
 import { isUnattended, type Session } from "../sessions/sessions.ts";
@@ -51,6 +51,7 @@ export function extractFindings(
     cwd: isBegunHere ? (facts.cwd ?? session.cwd) : top,
     branch: session.branch || (branch && redactName(engine, branch)),
     isUnattended: isUnattended(session, facts),
+    isKnown: (key: string) => blocklist.hasSource(key) || !!engine.catalog.memory(EVERY_AGENT, { key }),
   };
   const extractor = new Extractor(origin, progress, (text) => engine.redact(text).text);
   const said: SessionEvent[] = [];

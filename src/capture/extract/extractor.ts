@@ -58,6 +58,8 @@ interface Origin {
   cwd: string;
   branch: string | undefined;
   isUnattended: boolean;
+  /** Whether the store has a turn under this key, or has purged it. */
+  isKnown(key: string): boolean;
 }
 
 type Event<Type> = Extract<SessionEvent, { type: Type }>;
@@ -120,10 +122,15 @@ export class Extractor {
   }
 
   /** A prompt's clean text and key. The key uses the time, since a fork copies its parent's turns under a new id. */
-  #read(prompt: { text: string; at?: string | undefined }): { text: string; key: string; at: string | undefined } {
+  #read(prompt: Event<"rewind">["undone"][number]): { text: string; key: string; at: string | undefined } {
     const text = cleanText(prompt.text, this.#redact);
     const { at } = timeOf(prompt);
-    return { text, key: sourceKey(this.#origin.agent, at ?? this.#origin.session, text), at };
+    const { agent, session, isKnown } = this.#origin;
+    const keyOf = (words: string): string => sourceKey(agent, at ?? session, words);
+    const key = keyOf(prompt.whole ? cleanText(prompt.whole, this.#redact) : text);
+    // A turn that was saved before its secret was known as one keeps the key that it got then.
+    const unredacted = keyOf(cleanText(prompt.whole ?? prompt.text, String));
+    return { text, key: unredacted !== key && isKnown(unredacted) ? unredacted : key, at };
   }
 
   #onPrompt(prompt: Event<"prompt">): void {

@@ -73,7 +73,7 @@ export function addForget(program: Command, run: Invocation): void {
       }),
     );
   examples(
-    withFilters(command, "stale", "personal"),
+    withFilters(command, "stale", "lapsed", "personal"),
     'kedge forget mem-k3v7q2xw5a --reason "We left that provider."',
     "kedge forget --kind episode --until 90d --dry-run",
     'kedge forget mem-k3v7q2xw5a --purge --reason "Personal data." --yes',

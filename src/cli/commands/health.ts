@@ -52,7 +52,8 @@ function weekText({ sessions, kept, kept_rules, served, withheld, stopped, token
       withheld > 0 && `${memories(withheld)} that a session would have got, had the code or the file not changed`,
     ],
     ["stopped", stopped > 0 && plural(stopped, "tool call")],
-    ["cost", tokens > 0 && `up to ${plural(tokens, "token")}${each}`],
+    // Version 0.1.0 logged its lines, but not their tokens.
+    ["cost", tokens > 0 ? `up to ${plural(tokens, "token")}${each}` : served > 0 && "not measured"],
   ];
   const figures = table(rows.map(([name, text]) => [name, text || "nothing"]));
   return lines(`In the last 7 days${sessions > 0 ? `, over ${plural(sessions, "session")}` : ""}:`, indented(figures));

@@ -21,7 +21,11 @@ function candidateText(memory: MemoryView, rehearsal: Rehearsal | undefined): st
   const guardLines =
     guard && rehearsal && indented(lines(`The guard ${guardEffect(guard)}.`, rehearsalText(rehearsal)));
   if (memory.status !== "candidate") {
-    const heading = `${memory.id}  a guard for a ${memory.published ? "published " : ""}rule that is already served`;
+    const rule =
+      memory.origin === "team" && !memory.published
+        ? "teammate's rule, whose words agents get only as data"
+        : `${memory.published ? "published " : ""}rule that is already served`;
+    const heading = `${memory.id}  a guard for a ${rule}`;
     const now = memory.guard && `  It would take the place of one that ${guardEffect(memory.guard)}.`;
     return lines(heading, indented(shorten(memory.body, SHOWN_CHARS)), guardLines, now);
   }

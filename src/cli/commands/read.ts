@@ -80,7 +80,14 @@ export function addShow(program: Command, run: Invocation): void {
 }
 
 export function addList(program: Command, run: Invocation): void {
-  const command = withFilters(withReadFlags(program.command("list")), "stale", "forgotten", "pinned", "personal")
+  const command = withFilters(
+    withReadFlags(program.command("list")),
+    "stale",
+    "lapsed",
+    "forgotten",
+    "pinned",
+    "personal",
+  )
     .description("list the memories, newest first")
     .option("--all", "include those that are not active")
     .action(

@@ -103,7 +103,7 @@ function readPrompt(record: Fields, content: unknown, { out, state, span }: Step
   if (command && isPromptCommand(text)) out.prompt(command, marks);
   else if (command) state.command = span;
   else if (record.planContent !== undefined || isPlan(text))
-    out.prompt(withoutFooter(text), { ...marks, source: "plan" });
+    out.prompt(withoutFooter(text), { ...marks, source: "plan", whole: text });
   // An image alone starts a turn too.
   else if (!text && !marks.isMidTurn && objectsIn(content).some(({ type }) => type === "image")) out.unreadPrompt();
   else if (!isClientText(text)) out.prompt(text, marks);

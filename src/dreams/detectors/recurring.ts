@@ -2,6 +2,7 @@ import { groupBy } from "../../model/group-by.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { oneLine, plural } from "../../model/text.ts";
 import { ERROR_TAG } from "../../recall/index/error-signature.ts";
+import { whyLapsed } from "../../recall/rules/lapsed.ts";
 import { type Recurrence, recurrences } from "../../recall/usage/recurrences.ts";
 import { combinable } from "../combine.ts";
 import { type Detector, type DreamContext, quote, staleHere } from "../detector.ts";
@@ -37,13 +38,14 @@ function sessionsOf(items: Item[], again: Map<string, Recurrence[]>): string[] {
 export const recurring: Detector = {
   name: "recurring",
   async *find(context) {
-    const { snapshot, unclaimed, withState } = context;
+    const { engine, snapshot, unclaimed, withState } = context;
     const again = withState(recurrences);
     const staleDocs = await staleHere(context);
     const items = unclaimed.filter(({ kind, doc }) => (kind === "fix" || kind === "preference") && !staleDocs.has(doc));
     for await (const group of yieldOften(await groupsOf(context, items))) {
       if (sessionsOf(group, again).length < 2) continue;
-      const subjects = combinable(snapshot.subjects(group));
+      const standing = snapshot.subjects(group).filter(({ memory }) => !whyLapsed(engine, withState, memory));
+      const subjects = combinable(standing);
       const sessions = sessionsOf(subjects, again);
       const memory = subjects[0]?.memory;
       // A memory with `recurred_in` came from such a proposal, so the owner has applied it already.

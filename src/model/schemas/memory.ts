@@ -392,6 +392,8 @@ export const listSchema = z.strictObject({
   ids: z.array(memoryId).max(LIMITS.batchOperations).optional(),
   /** Only what the code has outgrown. */
   stale: z.literal(true).optional(),
+  /** Only the rules and fixes that an earlier version captured, and today's would not. */
+  lapsed: z.literal(true).optional(),
   /** Only what was served until it was forgotten or muted, and can be brought back. */
   forgotten: z.literal(true).optional(),
   /** Only the personal memories, or if false only the project's. */

@@ -4,7 +4,7 @@ import { describeGuard } from "../../model/guards.ts";
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { shorten } from "../../model/text.ts";
-import { type MemoryEntry, recordedMemory } from "../../store/index.ts";
+import { type MemoryEntry, recordedMemory, withoutSecrets } from "../../store/index.ts";
 import { renderContext, ruleLine } from "../inject/context.ts";
 import { defuse, entryLine } from "../inject/fence.ts";
 import type { Shown } from "../inject/shown.ts";
@@ -50,7 +50,8 @@ export function guardsMet(store: RuleStore, effects: () => Effects, deadline: nu
       const by = matches(tested);
       const entry = by === undefined ? undefined : engine.catalog.memory(store.scope, { id });
       // The text is the one on the ledger, so that an edit to the rule's file neither lifts nor rewords its guard.
-      if (by !== undefined && entry) met.push({ store, entry, by, memory: recordedMemory(engine, entry) });
+      if (by !== undefined && entry)
+        met.push({ store, entry, by, memory: withoutSecrets(engine.redact, recordedMemory(engine, entry)) });
     } catch (error) {
       engine.log.error(`The guard of ${id} failed, and let a tool call through. ${toKedgeError(error).message}`);
     }

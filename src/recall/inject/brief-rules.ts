@@ -67,7 +67,7 @@ function lapsedMessage({ state }: InjectionTarget, lapsed: { id: string }[]): st
   if (length === 0) return [];
   return [
     `Kedge: ${plural(length, "rule")} that an earlier version captured ${length === 1 ? "is" : "are"} no longer briefed. ` +
-      "`kedge list --kind preference` marks them, and `kedge inbox accept ID` keeps one.",
+      "`kedge list --lapsed` shows them, `kedge inbox accept ID` keeps one, and `kedge forget --lapsed` clears the rest.",
   ];
 }
 

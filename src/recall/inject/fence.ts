@@ -83,3 +83,6 @@ export const earlierThan = (id: string): string => `Earlier than ${id}, which ho
 /** Says so if a hit holds words that an agent wrote after reading outside text. */
 export const outsideMark = ({ tags }: { tags: string[] }): string =>
   tags.includes(OUTSIDE_TAG) ? "(written after outside text, which it may repeat) " : "";
+
+export const lapsedMark = ({ lapsed }: { lapsed?: true }): string =>
+  lapsed ? "(lapsed: an earlier version captured this, probably in error) " : "";

@@ -1,21 +1,24 @@
-// Finds lapsed rules: those that version 0.1.0 took from plans, task requirements and scripts, as today's would not.
-// Their words alone do not always show it.
+// Finds what has lapsed: rules and fixes that version 0.1.0 captured, and today's would not. A rule's words alone do
+// not always show it.
 
 import { instructionOf, isLapsedRule, plainRules } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { splitSentences } from "../../model/sentences.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { EVERY_AGENT, type StoreEngine, verifiedMemory } from "../../store/index.ts";
+import { EVERY_AGENT, firstRevision, type StoreEngine } from "../../store/index.ts";
 import { episodeParts } from "../episodes/episode-text.ts";
+import { remedyOf } from "../fixes/stored-remedy.ts";
 
 const RUN_BY_A_PROGRAM = `SELECT 1 FROM sessions WHERE agent = ? AND session = ? AND json_valid(facts)
   AND (facts ->> '$.meta.entrypoint' GLOB 'sdk-*' OR facts ->> '$.meta.source' = 'exec')`;
+const TOLD_LAPSED = "SELECT 1 FROM told WHERE memory_id = ? AND what = 'lapsed'";
 
 /** The episode of its turn holds the start of the prompt, with a mark in each rule's place. */
 function isFromOtherText(engine: StoreEngine, { body, session, created_at }: Memory): boolean {
   const atMs = Date.parse(created_at);
   const entry = engine.catalog.memory(EVERY_AGENT, { session, kind: "episode", createdIn: [[atMs, atMs]] });
-  const episode = entry && verifiedMemory(engine, entry);
+  // An import may have reworded the episode since.
+  const episode = entry && firstRevision(engine, entry);
   if (!episode) return false;
   const { asked } = episodeParts(episode.body);
   if (asked.startsWith("Implement the following plan:")) return true;
@@ -25,9 +28,21 @@ function isFromOtherText(engine: StoreEngine, { body, session, created_at }: Mem
   return sentences.includes(first) ? !plainRules(sentences).includes(first) : asked.endsWith("…");
 }
 
-/** Whether the memory was captured as a rule, but would not be today. For use inside a read. */
-export function hasLapsed(engine: StoreEngine, state: Database | undefined, memory: Memory): boolean {
-  if (isLapsedRule(memory)) return true;
-  if (memory.origin !== "captured" || memory.extra?.typed || !instructionOf(memory) || !memory.session) return false;
-  return !!state?.get(RUN_BY_A_PROGRAM, memory.agent, memory.session) || isFromOtherText(engine, memory);
+type WithState = (read: (state: Database) => unknown) => unknown;
+
+/** Why a memory that was captured as a rule or a fix would not be today. For use inside a read. */
+export function whyLapsed(engine: StoreEngine, withState: WithState, memory: Memory): string | undefined {
+  const { kind, origin, extra, agent, session } = memory;
+  if (kind === "fix") return remedyOf(memory) ? undefined : "what worked next does not show that it mended the error";
+  if (isLapsedRule(memory)) return "it is not plainly marked as lasting";
+  if (origin !== "captured" || extra?.typed || !instructionOf(memory) || !session) return undefined;
+  if (withState((state) => state.get(RUN_BY_A_PROGRAM, agent, session))) return "it is from an unattended run";
+  if (isFromOtherText(engine, memory)) return "it is from a plan, or is one requirement of a task";
+  // Old sessions are dropped from the state, and episodes may be purged.
+  return withState((state) => state.get(TOLD_LAPSED, memory.id))
+    ? "it is from a plan, a task or an unattended run"
+    : undefined;
 }
+
+export const hasLapsed = (engine: StoreEngine, state: Database | undefined, memory: Memory): boolean =>
+  whyLapsed(engine, (read) => state && read(state), memory) !== undefined;

@@ -15,7 +15,7 @@ const REFUSALS = {
     "Kedge did not keep a rule that you stated, because you have purged its words. To keep it: kedge remember --kind preference TEXT",
 };
 
-export type RuleNews = "kept" | "replaced" | "retired" | "rewound" | "elsewhere" | "forgotten";
+export type RuleNews = "kept" | "replaced" | "retired" | "rewound" | "elsewhere" | "forgotten" | "reworded";
 
 const WORDS: Record<RuleNews, (rule: string, id: string, other: string) => string> = {
   kept: (rule, id) => `Kedge kept a rule: ${ended(rule)} To drop it: kedge forget ${id}`,
@@ -26,6 +26,8 @@ const WORDS: Record<RuleNews, (rule: string, id: string, other: string) => strin
   elsewhere: (rule, id) =>
     `Kedge dropped the rule ${rule} here, as its turn worked in another repository. To bring it back: kedge undo ${id}`,
   forgotten: (rule, id) => `Kedge did not keep ${rule}, which was forgotten earlier. To keep it: kedge undo ${id}`,
+  reworded: (rule, id) =>
+    `Kedge: a teammate reworded your rule, so agents get it only as data: ${ended(rule)} To make it your rule again: kedge inbox accept ${id}`,
 };
 
 /** A rule's words, as a message to the user gives them. */
@@ -68,7 +70,7 @@ export function takeNotices(engine: StoreEngine, state: Database): string[] {
   const read = (id: string | undefined) => {
     const entry = id === undefined ? undefined : engine.catalog.memoryById(id);
     const memory = entry && !entry.purged ? recordedMemory(engine, entry) : undefined;
-    const words = memory && quoted(instructionOf(memory) ?? memory.body);
+    const words = memory && quoted(engine.redact(instructionOf(memory) ?? memory.body).text);
     const terms = memory && [
       memory.paths && `, for ${memory.paths.join(", ")}`,
       memory.guard && `, with a guard on ${describeGuard(memory.guard)}`,

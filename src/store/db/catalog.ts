@@ -25,7 +25,10 @@ import { EVERY_AGENT, selectMemories, whereMemories } from "./memory-filter.ts";
 import { PINS, type Pin } from "./pin-rows.ts";
 import { RuleRows } from "./rule-rows.ts";
 
-/** Raised when the same rows would give other derived data, as after a change to how text is split into terms. */
+/**
+ * Raised when the same rows would give other derived data, as after a change to how text is split into terms, or to
+ * what counts as a secret.
+ */
 const VERSION = 6;
 
 const TABLES: Table[] = [
@@ -63,6 +66,7 @@ const TABLES: Table[] = [
       "tags TEXT",
       "author TEXT",
       "restricted INTEGER",
+      "is_clean INTEGER",
       "purged INTEGER NOT NULL DEFAULT 0",
       // JSON, for a rule that has not been retired.
       "paths TEXT",
@@ -126,6 +130,8 @@ export interface MemoryEntry extends FileEntry {
   created_ms: number;
   /** The row that purged it, or 0. */
   purged: number;
+  /** The built-in rules find no secret in it, which spares a hook the compiling of their patterns. */
+  is_clean: 0 | 1 | null;
   /** It has no file in the store and no row on the ledger, and `path` is the repository's. */
   published: 0 | 1;
   replaced: 0 | 1;
@@ -160,7 +166,7 @@ const PAGE = 1000;
 
 const SELECT_MEMORY = `SELECT m.path, m.id, coalesce(m.published, f.hash) AS hash, coalesce(f.seq, 0) AS seq, f.segment,
   f.offset, coalesce(f.live, m.status = 'active') AS live, f.foreign_seq, f.change_id, m.doc, m.key, m.text_hash, m.kind,
-  m.status, m.session, m.created_ms, m.purged, m.published IS NOT NULL AS published, m.replaced
+  m.status, m.session, m.created_ms, m.purged, m.is_clean, m.published IS NOT NULL AS published, m.replaced
   FROM memories m LEFT JOIN files f ON f.path = m.path AND m.published IS NULL`;
 
 /** The state that the ledger's rows add up to. It is derived: deleting it loses nothing. */

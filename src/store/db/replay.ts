@@ -6,12 +6,14 @@ import type { Position } from "../../ledger/walk.ts";
 import { walkLedger } from "../../ledger/walk.ts";
 import { authorOf, nameWords } from "../../model/authors.ts";
 import { includesGuard } from "../../model/guards.ts";
+import { createRedactor } from "../../model/redaction/redact.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { isMemoryId } from "../../model/vocabulary.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { parseMemory, purgeMarker, textHash } from "../memories/memory-file.ts";
 import { isRestricted, sealedTextHash } from "../memories/restricted.ts";
+import { secretsInMemory } from "../memories/scrub.ts";
 import { CHOICE_OP } from "../published/choices.ts";
 import type { PublishedRows } from "../published/published-rows.ts";
 import {
@@ -28,6 +30,7 @@ import { recordDreamRow } from "./dream-rows.ts";
 import type { IndexUpdater } from "./index-updater.ts";
 import { PIN_OP, recordPin } from "./pin-rows.ts";
 
+const BUILT_IN = createRedactor();
 const NO_RULE = [undefined, undefined, undefined];
 
 /** A row, and where and when it was written. */
@@ -113,14 +116,15 @@ class Replay {
     const parts = memory?.status === "active" ? [memory.paths, memory.guard, memory.extra?.proposed_guard] : NO_RULE;
     const doc = this.#db.insert(
       `INSERT OR REPLACE INTO memories (doc, id, path, key, text_hash, kind, status, agent, origin, audience, session, created_ms,
-       restricted, shareable, has_own_guard, paths, guard, proposed_guard, tags, author)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       restricted, shareable, has_own_guard, paths, guard, proposed_guard, tags, author, is_clean)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[known, id, row.path, ...facts, memory?.session, memory ? Date.parse(memory.created_at) : placed.atMs],
       Number(restricted),
       Number(memory?.sync_class === "shareable"),
       Number(!includesGuard(memory?.extra?.offered_guard, memory?.guard)),
       ...parts.map((part) => part && JSON.stringify(part)),
       ...[memory && JSON.stringify(memory.tags), memory && nameWords(authorOf(memory))],
+      Number(memory?.status === "active" && secretsInMemory(BUILT_IN, memory).length === 0),
     );
     if (memory?.status === "active" && !restricted) for (const updater of this.#indexUpdaters) updater.add(doc, memory);
     this.#noteChange(doc, placed);

@@ -46,6 +46,14 @@ export function rowsAbout(engine: EngineParts, entry: MemoryEntry): { seq: numbe
   });
 }
 
+/** A memory as it was first saved. Undefined if that is lost: unlike `readHistory`, this refuses nothing. */
+export function firstRevision(engine: EngineParts, { doc, path }: MemoryEntry): Memory | undefined {
+  const [first] = engine.catalog.changes(doc);
+  const row = first && findRow(engine.storePaths.root, first);
+  const content = row && engine.contentOf(row.content_sha256, path);
+  return content && parseMemory(content);
+}
+
 const textOf = (value: unknown): string | undefined => (typeof value === "string" && value) || undefined;
 
 /** Every change to a memory, oldest first. */

@@ -100,6 +100,10 @@ export function planAcceptance(memories: MemoryPlan, id: string): Decided {
   if (hasProposedGuard(found)) return planProposedGuard(memories, found, found.memory.extra?.proposed_guard);
   const proposal = found.memory.extra?.proposal;
   if (proposal) return planProposedAct(memories, candidate(memories, id), proposal);
+  const { kind, origin, status } = found.memory;
+  // Only the origin changes, so the team is sent nothing.
+  if (kind === "preference" && origin === "team" && status === "active" && !found.forgotten)
+    return { id, seq: memories.revise(found, { origin: "owner" }).seq };
   const becomesRule = !found.forgotten && awaitsOwner(found.memory);
   const current = becomesRule ? found : candidate(memories, id);
   refuseOutdated(memories, current.memory);

@@ -8,7 +8,7 @@ import type { StoreEngine } from "../engine.ts";
 import { isPersonal } from "../home/store-paths.ts";
 import type { Plan } from "../write/plan.ts";
 import { parseMemory } from "./memory-file.ts";
-import { verifiedMemory } from "./read-verified.ts";
+import { storedMemory } from "./read-verified.ts";
 import { isRestricted } from "./restricted.ts";
 
 /** A line's id, kind, date and source. */
@@ -45,7 +45,7 @@ export function planPins(engine: StoreEngine, plan: Plan, wanted: Pinnable[], re
   }
   const others = engine.catalog
     .memories({ ...SERVED, pinned: true }, { status: "active" })
-    .flatMap((entry) => verifiedMemory(engine, entry) ?? [])
+    .flatMap((entry) => storedMemory(engine, entry) ?? [])
     .filter(
       (other) =>
         other.id !== replaced && !wanted.some(([{ id }]) => id === other.id) && pinOf(engine, other) === "pinned",

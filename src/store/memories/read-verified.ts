@@ -13,6 +13,7 @@ import { readWitness } from "../write/witness.ts";
 import { parseMemory, purgeMarker } from "./memory-file.ts";
 import { isRestricted, unseal } from "./restricted.ts";
 import type { Scope } from "./scope.ts";
+import { withoutSecrets } from "./scrub.ts";
 
 type VerifiedFile = { content: Buffer; doubt?: undefined } | { content?: undefined; doubt: string };
 
@@ -51,11 +52,18 @@ export function readVerified(engine: StoreEngine, entry: FileEntry | MemoryEntry
   return { doubt: found ? "its file was edited outside Kedge" : "its file was deleted outside Kedge" };
 }
 
-/** The memory, if it may be served unasked. A restricted one never may. */
-export function verifiedMemory(engine: StoreEngine, entry: MemoryEntry): Memory | undefined {
+/** The memory exactly as it is stored, for copying or comparing. Undefined if it is restricted or withheld. */
+export function storedMemory(engine: StoreEngine, entry: MemoryEntry): Memory | undefined {
   const { content } = readVerified(engine, entry);
   const memory = content && parseMemory(content);
   return memory && !isRestricted(memory) ? memory : undefined;
+}
+
+/** The memory, if it may be served unasked. It may have been saved before one of its secrets was known as one. */
+export function verifiedMemory(engine: StoreEngine, entry: MemoryEntry): Memory | undefined {
+  const memory = storedMemory(engine, entry);
+  const isClean = entry.is_clean && engine.settings.redact.length === 0;
+  return memory && !isClean ? withoutSecrets(engine.redact, memory) : memory;
 }
 
 /** The memory as Kedge last wrote it, whatever has happened to its file since. */

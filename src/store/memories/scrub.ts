@@ -5,7 +5,7 @@ import type { SharedMemory } from "../../model/hub/messages.ts";
 import type { Redactor } from "../../model/redaction/redact.ts";
 import type { Anchor, Memory } from "../../model/schemas/memory.ts";
 import type { GuardInput } from "../../model/schemas/rule.ts";
-import { hasOwnTitle, oneLine } from "../../model/text.ts";
+import { defaultTitle, hasOwnTitle, oneLine } from "../../model/text.ts";
 import { isRestricted } from "./restricted.ts";
 
 type Words = Pick<Memory, "title" | "body" | "tags" | "anchors">;
@@ -69,6 +69,25 @@ export function secretsInMemory(redact: Redactor, memory: Memory): string[] {
     key.replace(NAME_SUFFIX, ""),
   ].flatMap((text) => (text ? redact(text).kinds : []));
   return [...new Set([...alone, ...redactUnderLabels(redact, body, [hasOwnTitle(memory) ? title : "", key]).kinds])];
+}
+
+/** A stored memory's words, without what would now be removed from them. */
+export function withoutSecrets(redact: Redactor, memory: Memory): Memory {
+  // A published memory is read again whenever the patterns change.
+  if (memory.published) return memory;
+  const clean = (text: string): string => redact(text).text;
+  const title = hasOwnTitle(memory) ? memory.title : undefined;
+  // Capture's keys are hashes.
+  const key = memory.key?.startsWith("~") ? undefined : memory.key;
+  const body = redactUnderLabels(redact, clean(memory.body), [title, key]).text;
+  return {
+    ...memory,
+    body,
+    // A title that was cut from the body may hold too little of a secret to be recognised.
+    title: title ? clean(title) : body === memory.body ? memory.title : defaultTitle(body),
+    tags: memory.tags.map(clean),
+    ...(key && { key: clean(key.replace(NAME_SUFFIX, "")) + (NAME_SUFFIX.exec(key)?.[0] ?? "") }),
+  };
 }
 
 /** What a scrubber needs. A store has these, and so has a hub. */

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { KedgeError, orRefusal } from "../../model/errors.ts";
 import type { Memory, RememberRequest } from "../../model/schemas/memory.ts";
 import { fingerprintOf } from "../../store/home/index.ts";
-import { readHistory, Scrubber, type StoreEngine, verifiedMemory } from "../../store/index.ts";
+import { readHistory, Scrubber, type StoreEngine, storedMemory } from "../../store/index.ts";
 import type { Incoming, Item } from "../import/format.ts";
 import { wouldLose } from "../output-file.ts";
 
@@ -25,7 +25,7 @@ function isHeld(engine: StoreEngine, id: string, { request }: Incoming): boolean
   const entry = engine.catalog.memoryById(id);
   if (!entry) return false;
   // Replacing the file is how purged text is got out of it.
-  if (entry.purged || saysTheSame(engine, verifiedMemory(engine, entry), request)) return true;
+  if (entry.purged || saysTheSame(engine, storedMemory(engine, entry), request)) return true;
   return readHistory(engine, entry).some(({ memory }) => saysTheSame(engine, memory, request));
 }
 

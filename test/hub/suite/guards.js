@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { filesHolding } from "../../support/sandbox.js";
+import { createSandbox, filesHolding } from "../../support/sandbox.js";
 import { hex } from "../../support/secrets.js";
 import { createProject, createRelay, createTeam, put } from "../support.js";
 
@@ -72,6 +73,25 @@ export function guards(hub) {
     for (const member of [ben, ada]) await member.sync();
     expect((await ada.store.show(id)).paths).toBeUndefined();
     await expectSettled(ada, ben);
+  });
+
+  test("the user hears when a teammate ends their rule, and accepting a teammate's words makes them a rule", async () => {
+    const { ada, ben, id } = await sharedRule(hub, { guard: undefined, kind: "preference" });
+    const box = createSandbox();
+    const as = ({ home }) => ({ env: { KEDGE_HOME: home, KEDGE_STORE: join(home, "store") } });
+    const told = () => box.hook({ hook_event_name: "UserPromptSubmit", prompt: "Hello" }, as(ada)).stdout;
+    const why = (member) => box.run(["why", id], as(member)).stdout;
+    expect(why(ben)).toMatch(/It is from ada, so agents get it as data.*kedge inbox accept/s);
+    await ben.store.edit(id, { body: "Never push by force." });
+    for (const member of [ben, ada]) await member.sync();
+    expect(told()).toMatch(/a teammate reworded your rule.*Never push by force.*kedge inbox accept mem-/);
+    expect(why(ada)).toMatch(/It was your rule until ben reworded it.*kedge inbox accept/s);
+    await ada.store.accept([id]);
+    await expectSettled(ada, ben);
+    expect(await ada.store.show(id)).toMatchObject({ rule: "Never push by force.", sync_class: "shareable" });
+    await ben.store.forget(id);
+    for (const member of [ben, ada]) await member.sync();
+    expect(told()).toContain(`kedge undo ${id}`);
   });
 
   test("a teammate's guard waits, a decision on it stays here, and it waits again when it changes", async () => {

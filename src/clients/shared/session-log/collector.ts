@@ -12,7 +12,7 @@ const OUTPUT_END_CHARS = 4096;
 /** A known kind of record that lacks the fields it should have is `failed`. */
 export type Outcome = keyof Stretch["counts"];
 
-type PromptMarks = Pick<Extract<SessionEvent, { type: "prompt" }>, "source" | "isMidTurn">;
+type PromptMarks = Pick<Extract<SessionEvent, { type: "prompt" }>, "source" | "isMidTurn" | "whole">;
 
 /** For clients that join a server's name to its tool's with `_`. Kedge's tools are named by one word. */
 export const isOwnTool = (name: string): boolean => new RegExp(`^${OWN_SERVER}_[a-z]+$`).test(name);
@@ -78,7 +78,9 @@ export class Collector {
 
   /** The user went back to before these events. */
   rewind(events: SessionEvent[]): void {
-    const undone = events.flatMap((event) => (event.type === "prompt" ? { text: event.text, at: event.at } : []));
+    const undone = events.flatMap((event) =>
+      event.type === "prompt" ? { text: event.text, whole: event.whole, at: event.at } : [],
+    );
     if (events.some(startsTurn)) this.#add({ type: "rewind", undone });
   }
 

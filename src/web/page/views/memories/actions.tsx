@@ -80,7 +80,7 @@ export function Actions({ onEdit, ...page }: MemoryPage & { onEdit(): void }) {
         {status === "candidate" && reject("reject")}
         {hasWaitingGuard && accept("acceptGuard")}
         {hasWaitingGuard && reject("rejectGuard")}
-        {memory.lapsed && !hasWaitingGuard && accept("keepRule")}
+        {memory.lapsed && memory.kind === "preference" && !hasWaitingGuard && accept("keepRule")}
         {isActive &&
           isEditable &&
           freshness !== "unanchored" &&
