@@ -9,13 +9,15 @@ import { renderContext } from "../recall/inject/context.ts";
 import { detectClients } from "../setup/clients.ts";
 import { withState } from "./capture.ts";
 import { dryHook } from "./dry-hook.ts";
-import type { Environment } from "./locate.ts";
+import { type Environment, isOn } from "./locate.ts";
 import type { Places } from "./places/places.ts";
 import { setupContext } from "./project.ts";
 import type { Request } from "./request.ts";
 
 export interface Briefing {
   client: string;
+  /** Whether Kedge is on here. Where it is off, a session is told nothing. */
+  enabled: boolean;
   /** Empty if the session would be told nothing. */
   text: string;
   tokens: number;
@@ -55,9 +57,10 @@ export async function nextBriefing(
   named: string | undefined,
 ): Promise<Briefing> {
   const client = await clientToBrief(places, here, caller, named);
+  if (!isOn(here)) return { client, enabled: false, text: "", tokens: 0, ids: [] };
   const event = { kind: "session-start", source: "startup", session: randomHex(8) } as const;
   return dryHook(places, here, { client, event }, (context, { shown }) => {
     const text = renderContext(context);
-    return { client, text, tokens: estimateTokens(text), ids: shown.ids() };
+    return { client, enabled: true, text, tokens: estimateTokens(text), ids: shown.ids() };
   });
 }

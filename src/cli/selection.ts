@@ -7,7 +7,7 @@ import type { Store } from "../api/store.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { ListInput } from "../model/schemas/memory.ts";
 import { plural } from "../model/text.ts";
-import type { Report } from "./invocation.ts";
+import type { Invocation, Report } from "./invocation.ts";
 import { kindNamed, kindOption } from "./options.ts";
 import { DRY_RUN_NOTE, indented, lines, listText, redactionNote, someOf } from "./present.ts";
 
@@ -52,6 +52,13 @@ export function filtersIn(flags: Filters): Filters | undefined {
 /** The id, if the command is about one memory and so gives that memory's own result. */
 export const onlyId = (ids: string[], flags: Filters): string | undefined =>
   ids.length === 1 && !filtersIn(flags) ? ids[0] : undefined;
+
+/** Outside a project, ids may be personal ones. A filter reaches those only with `--personal`. */
+export const withSelected = <Result>(
+  run: Invocation,
+  flags: Filters,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> => (filtersIn(flags) ? run.withStore(work, { personal: flags.personal }) : run.withHolder(work));
 
 interface Chosen {
   ids: string[];

@@ -144,3 +144,11 @@ test("publishing by filter leaves out what cannot be published, warns of a false
   expect(readdirSync(join(ann.repo, ".kedge"))).toHaveLength(1);
   expect(existsSync(join(ann.repo, published[0].file))).toBe(true);
 });
+
+test("outside a project, a filter reaches the personal store only with --personal", () => {
+  const box = createSandbox();
+  const { id } = box.json(["remember", "Answer in British English.", "--personal"]);
+  const forget = (...flags) => box.json(["forget", "--kind", "preference", ...flags], { cwd: box.home });
+  expect(forget()).toMatchObject({ code: "NOT_INITIALISED" });
+  expect(forget("--personal").results).toMatchObject([{ id }]);
+});

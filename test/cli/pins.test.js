@@ -112,3 +112,14 @@ test("the owner's replacement of a pinned memory takes its pin and its room", ()
   expect(next.pinned).toBe(true);
   expect(box.json(["briefing"]).ids).toEqual([next.id]);
 });
+
+test("pinning a rule costs no other its place, and `undo` does not take a pin for the memory's creation", () => {
+  const box = createSandbox();
+  const rule = (n) => `Rule ${n}: ${"name the handlers after their events, ".repeat(19)}`;
+  const ids = Array.from({ length: 14 }, (_, n) => box.json(["remember", rule(n), "--kind", "rule"]).id);
+  const before = box.json(["briefing"]).ids;
+  expect(before.length).toBeLessThan(14);
+  box.json(["pin", ids[0]]);
+  expect(box.json(["briefing"]).ids).toEqual(before);
+  expect(box.json(["undo", ids[0]])).toMatchObject({ code: "CONFLICT", remedy: expect.stringContaining("unpin") });
+});

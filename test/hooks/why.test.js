@@ -288,3 +288,15 @@ test("a turn that has the very words comes before a note that shares a few, and 
   const [{ change_id }] = box.json(["review", "scan", "--capture"]).changes;
   expect(box.json(["review", "preview", change_id]).redacted).toEqual([]);
 });
+
+test("a rule that was never kept is not answered with one that is like it", () => {
+  const box = createSandbox();
+  const tests = save(box, "Always run the tests before committing.", "--kind", "preference");
+  expect(why(box, "Always run the linter before committing.")).toMatchObject([
+    { verdict: "never_captured", cause: "not_found", steps: [{ command: expect.stringContaining("linter") }] },
+    { id: tests },
+  ]);
+  expect(why(box, "always run tests before committing")).toMatchObject([{ id: tests }]);
+  claudeSession(box).turn("Do the releases from the stable branch.", "Understood.");
+  expect(why(box, "releases from the stable branch")[0]).toMatchObject({ cause: "not_lasting" });
+});

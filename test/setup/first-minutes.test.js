@@ -75,6 +75,7 @@ test("the briefing is what the next hook gives, and printing it counts as no use
   expect(briefing.text).toMatch(/British English[\s\S]*pnpm[\s\S]*left off/);
   expect(box.json(["status"]).most_used).not.toContainEqual(expect.objectContaining({ id }));
   expect(box.hook(start({ session_id: "next" })).context).toBe(briefing.text);
+  expect(box.json(["briefing"], { env: { KEDGE: "off" } })).toMatchObject({ enabled: false, text: "" });
 });
 
 test("an agent reads only its own client's briefing, and an unknown client is refused", () => {

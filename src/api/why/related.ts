@@ -45,10 +45,10 @@ function unserved({ engine: { catalog }, caller }: Request): MemoryEntry[] {
 }
 
 const ASKING =
-  /^(?:how|what|why|which|who|(?:where|when) (?:is|are|do|does|did|should|can)|(?:is|are|do|does|did|should|can) (?:we|i|you|there|it|the))\b/i;
+  /^(?:how|what|why|which|who|(?:where|when) (?:is|are|do|does|did|should|can)|(?:is|are|does|did|should|can) (?:we|i|you|there|it|the)|do (?:we|i|you))\b/i;
 
 /** People leave the question mark out of a command line. */
-export const asks = (text: string): boolean => isQuestion(text) || ASKING.test(text);
+export const asks = (text: string): boolean => isQuestion(text) || (ASKING.test(text) && !/[.!]$/.test(text));
 
 /** In the order of the search. For use inside a read. */
 export function relatedTo(request: Request, text: string): Related[] {

@@ -47,7 +47,9 @@ const REASONS: Record<Exclude<Cause, "not_found">, string> = {
 /** A sentence of a session log, with all that capture would have gone by. */
 interface Said {
   sentence: string;
-  /** The share of the text's subject words that it has. The user's own sentence beats any of the agent's. */
+  /** The share of the text's subject words that it has. */
+  share: number;
+  /** That share, but the user's own sentence beats any of the agent's. */
   score: number;
   event: Extract<SessionEvent, { type: "prompt" | "reply" | "plan" }>;
   events: SessionEvent[];
@@ -72,14 +74,20 @@ function* sentencesIn(session: Session, asked: string[], deadline: number): Gene
         // A question states nothing that could have been kept.
         const share = sentence.length <= LONGEST_SENTENCE && !asks(sentence) ? says(sentence) : 0;
         if (share >= SAYS_IT)
-          yield { sentence, score: share + Number(event.type === "prompt"), event, events, session, facts };
+          yield { sentence, share, score: share + Number(event.type === "prompt"), event, events, session, facts };
       }
     }
   }
 }
 
 /** The sentence that is most like the text, of the latest session that has one so like it. */
-function findSaid(state: Database, past: PastSession[], tops: string[], text: string): { said?: Said; read: number } {
+function findSaid(
+  state: Database,
+  past: PastSession[],
+  tops: string[],
+  text: string,
+  nearest: number,
+): { said?: Said; read: number } {
   const asked = topicTerms(text);
   const deadline = Date.now() + LIMITS.rehearsalMs;
   const found: { said?: Said; read: number } = { read: 0 };
@@ -88,7 +96,8 @@ function findSaid(state: Database, past: PastSession[], tops: string[], text: st
     unlessSystemError(() => {
       for (const said of sentencesIn({ ...BLANK_SESSION, ...one, attendance }, asked, deadline)) {
         said.session.top = workTreeOf(said.facts.cwd ?? "", tops) ?? tops[0] ?? "";
-        if (said.score > (found.said?.score ?? 0)) found.said = said;
+        // A sentence that is no nearer than a memory is more likely that memory's source.
+        if (said.share > nearest && said.score > (found.said?.score ?? 0)) found.said = said;
       }
     });
     if (found.said?.score === BEST_SCORE || Date.now() > deadline) break;
@@ -105,7 +114,10 @@ function causeOf(engine: StoreEngine, { userHome }: Environment, said: Said): ke
     ...{ userHome, isFound: false, isTakenAsProject: false, isCopy: offPromptCheck(storePaths, session.agent) },
     written: isoTime(Math.floor(statSync(session.transcript).mtimeMs)),
   });
-  if (boundary.wasOff(event)) return "capture_off";
+  const later = events.slice(events.indexOf(event) + 1);
+  const nextTurn = later.findIndex(({ type }) => type === "prompt");
+  const restOfTurn = nextTurn < 0 ? later : later.slice(0, nextTurn);
+  if ([event, ...restOfTurn].some((one) => boundary.wasOff(one))) return "capture_off";
   const isOwn = (own: SessionEvent): boolean => "text" in own && own.text === event.text;
   if (!ownTurns(events, undefined, boundary).events.some(isOwn)) return "elsewhere";
   if (!isWanted(settings, session, facts, event) || !isAllowed(engine, sentence)) return "excluded";
@@ -129,6 +141,7 @@ export function whyUncaptured(
   { engine, caller }: Request,
   here: Environment,
   text: string,
+  nearest: number,
 ): Judgement & { text: string } {
   const blocklist = new PurgeBlocklist(engine);
   const clean = (words: string): string => oneLine(visible(engine.redact(words).text));
@@ -145,7 +158,7 @@ export function whyUncaptured(
   const tops = here.code && topicTerms(text).length > 0 ? workTrees(here.code.top) : [];
   const { said, read, all } = withState(engine, (state) => {
     const past = tops.length > 0 ? pastSessions(state, tops, here) : [];
-    return { ...findSaid(state, past, tops, text), all: past.length };
+    return { ...findSaid(state, past, tops, text, nearest), all: past.length };
   });
   if ([text, said?.sentence ?? ""].some((words) => blocklist.hasText(words) || blocklist.blank(words) !== words))
     return { ...judged("purged", "It was purged, so nothing captures it again.", saving(text)), text: "" };

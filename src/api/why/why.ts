@@ -2,6 +2,7 @@
 import type { Caller } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { readsAsOrder } from "../../model/rules.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import { isCommitId, OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { readCommitIndex } from "../../recall/history/commit-index.ts";
@@ -167,7 +168,9 @@ async function explainText(asking: Asking, text: string): Promise<Answer[]> {
 
   const derived = derivedLine(trial, text);
   if (derived) return [answerOf(null, derived.kind, derived.line, derived.judgement), ...answers];
-  if (notes.some(({ share }) => share >= SAYS_IT)) return answers;
+  // Two rules often differ in one word.
+  const [isOrder, nearest] = [readsAsOrder(text), notes[0]?.share ?? 0];
+  if (nearest >= (isOrder ? 1 : SAYS_IT)) return answers;
   if (asks(text)) {
     const search = step("to search commits and documents too", `recall ${commandText(text)}`);
     const nothing = judged("never_captured", "As a prompt it brings nothing, and no memory is near it.", search);
@@ -177,12 +180,14 @@ async function explainText(asking: Asking, text: string): Promise<Answer[]> {
     const reason = `An instruction file that ${client} loads says it, so Kedge does not repeat it.`;
     return [answerOf(null, null, "", judged("said_elsewhere", reason)), ...answers];
   }
-  const { text: words, ...judgement } = await readIn(places.own, (request) => whyUncaptured(request, here, text));
+  const { text: words, ...judgement } = await readIn(places.own, (request) =>
+    whyUncaptured(request, here, text, nearest),
+  );
   // Beside what it brings up, a text that the user never typed is only a prompt.
-  const isAnswered = related.length + quoted.length + told.length > 0;
+  const isAnswered = quoted.length > 0 || (!isOrder && related.length + told.length > 0);
   if (isAnswered && (judgement.cause === "not_found" || judgement.cause === "reply")) return answers;
   const missing = answerOf(null, null, words, judgement);
-  return notes.length > 0 ? [...answers, missing] : [missing, ...answers];
+  return notes.length > 0 && !isOrder ? [...answers, missing] : [missing, ...answers];
 }
 
 /** What the latest session was told, in order. For an agent that is its own. */

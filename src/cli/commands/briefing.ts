@@ -6,7 +6,11 @@ import type { Invocation } from "../invocation.ts";
 import { examples, withChoices } from "../options.ts";
 import { lines } from "../present.ts";
 
-export function briefingText({ client, text, tokens }: Briefing): string {
+export const SWITCHED_OFF =
+  "Kedge is off here, so agents are told nothing. To switch it on: kedge init, with KEDGE unset";
+
+export function briefingText({ client, enabled, text, tokens }: Briefing): string {
+  if (!enabled) return SWITCHED_OFF;
   if (text) return lines(`The next ${client} session will start with this, about ${tokens} tokens:`, "", text);
   return lines(
     `The next ${client} session will start with nothing from Kedge. To give it a rule, tell your agent`,

@@ -14,7 +14,7 @@ import { collect, dryRunOption, examples, listOf } from "../options.ts";
 import { lines, markdownCell, savedText } from "../present.ts";
 import { CHECK_FORMATS, falseOnes, faultsOf } from "../present-check.ts";
 import { type Format, falseLinesNote, INSTRUCTION_FORMATS, plainLogLine } from "../present-instructions.ts";
-import { bulkReport, choose, type Filters, onlyId, withFilters } from "../selection.ts";
+import { bulkReport, choose, type Filters, onlyId, withFilters, withSelected } from "../selection.ts";
 
 interface CheckFlags {
   ref?: string;
@@ -131,7 +131,7 @@ export function addConfirm(program: Command, run: Invocation): void {
     .addOption(dryRunOption())
     .action(
       run.action((ids: string[], flags: Flags) =>
-        run.withHolder(async (store) => {
+        withSelected(run, flags, async (store) => {
           const [id, anchors, { dryRun }] = [onlyId(ids, flags), listOf(flags.anchor, flags.anchors), flags];
           if (id !== undefined) {
             const saved = await store.confirm(id, { anchors }, { dryRun });

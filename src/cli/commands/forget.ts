@@ -8,7 +8,7 @@ import { DREAM_ID, PROPOSAL_ID } from "../../model/vocabulary.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, redactionNote, someOf } from "../present.ts";
-import { bulkReport, choose, type Filters, onlyId, withFilters } from "../selection.ts";
+import { bulkReport, choose, type Filters, onlyId, withFilters, withSelected } from "../selection.ts";
 import { undoDream } from "./dream.ts";
 import { type PurgeFlags, purge } from "./purge.ts";
 
@@ -67,7 +67,8 @@ export function addForget(program: Command, run: Invocation): void {
         const id = onlyId(ids, flags);
         if (id !== undefined)
           return flags.purge ? purge(run, id, flags) : run.withHolder((store) => forgetOne(store, id, flags));
-        if (!flags.purge && flags.quote === undefined) return run.withHolder((store) => forgetMany(store, ids, flags));
+        if (!flags.purge && flags.quote === undefined)
+          return withSelected(run, flags, (store) => forgetMany(store, ids, flags));
         const message = flags.purge ? "A purge cannot be undone, so it takes one id." : "A quote withdraws one rule.";
         throw new KedgeError("INVALID_INPUT", message, "Give one id, and no filter.");
       }),
@@ -115,7 +116,7 @@ export function addUndo(program: Command, run: Invocation): void {
     .addOption(dryRunOption())
     .action(
       run.action((ids: string[], flags: Filters & { dryRun?: boolean }) =>
-        run.withHolder(async (store) => {
+        withSelected(run, flags, async (store) => {
           const id = onlyId(ids, flags);
           if (id?.startsWith("batch-")) return undoBatch(store, id, flags.dryRun);
           if (id !== undefined)

@@ -101,10 +101,12 @@ export function addInit(program: Command, run: Invocation): void {
     .summary("switch Kedge on for this project")
     .description("Give this project a store and connect your agent clients. Nothing is written to the work tree.")
     .addOption(
-      withChoices(new Option("--host <names>", "with commas; the default is the clients found"), [
-        ...CLIENT_NAMES,
-        "none",
-      ]),
+      withChoices(
+        new Option("--host <names>", "with commas; the default is the clients found").argParser(
+          (names: string, earlier?: string) => (earlier ? `${earlier},${names}` : names),
+        ),
+        [...CLIENT_NAMES, "none"],
+      ),
     )
     .option("--command-hooks", "run every hook as a command, from now on")
     .option("--no-command-hooks", "send hooks to the MCP server again, where a client can")

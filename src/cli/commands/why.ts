@@ -7,6 +7,7 @@ import { plural, shorten } from "../../model/text.ts";
 import type { Invocation } from "../invocation.ts";
 import { examples } from "../options.ts";
 import { lines, table } from "../present.ts";
+import { SWITCHED_OFF } from "./briefing.ts";
 
 const when = (at: string): string => `${at.slice(0, 10)} ${at.slice(11, 16)} UTC`;
 
@@ -35,6 +36,12 @@ function answerText({ id, kind, text, reason, said_in: said, told, times_told, s
     ? [id, kind, text].filter(Boolean).join("  ")
     : `No rule or note has ${text ? `this: ${text}` : "it."}`;
   return lines(heading, ...details.map((line) => line && `  ${line}`));
+}
+
+function answersText(answers: Answer[]): string {
+  const [first = "", ...others] = answers.map(answerText);
+  const areOnlyNear = answers[0]?.verdict === "never_captured" && others.length > 0;
+  return [first, ...(areOnlyNear ? ["These are only near it:"] : []), ...others].join("\n\n");
 }
 
 function sessionText({ client, session, answers }: Explained): string {
@@ -75,9 +82,8 @@ export function addWhy(program: Command, run: Invocation): void {
         const explained = await run.withStore((store) => store.why(subject, { client: host }));
         const text = (): string =>
           lines(
-            !explained.enabled &&
-              "Kedge is off here, so agents are told nothing. To switch it on: kedge init, with KEDGE unset\n",
-            subject ? explained.answers.map(answerText).join("\n\n") : sessionText(explained),
+            !explained.enabled && `${SWITCHED_OFF}\n`,
+            subject ? answersText(explained.answers) : sessionText(explained),
           );
         return { fields: explained, text };
       }),

@@ -90,7 +90,7 @@ function rulesForEveryFile(target: InjectionTarget): Omit<UsersRules, "withheld"
 
 /**
  * The rules that fit the client's cap, whole and oldest first. What the agent and the code add to them is returned
- * apart. A `pinned` one that does not fit is given with the pins.
+ * apart. The room for the `pinned` has been set aside already.
  */
 export function briefRules(target: InjectionTarget, pinned: string[]): { context: Context; comments: string[] } {
   const { canon, shown, capBytes } = target;
@@ -102,11 +102,11 @@ export function briefRules(target: InjectionTarget, pinned: string[]): { context
   for (const rule of rules) {
     if (shown.has(rule.entry) || (!conflicts.has(rule.id) && canon().isLoaded(rule.text))) continue;
     const line = ruleLine(rule, conflicts.get(rule.id));
-    const size = bytesOf({ notes: [line] }) + 1;
+    const size = pinned.includes(rule.id) ? 0 : bytesOf({ notes: [line] }) + 1;
     if (size <= room) {
       room -= size;
       told.push(rule);
-    } else if (!pinned.includes(rule.id)) unfit.push(rule);
+    } else unfit.push(rule);
   }
   told.sort((a, b) => a.entry.created_ms - b.entry.created_ms || a.entry.doc - b.entry.doc);
   const offers = told.map((rule) => ({ ...rule, line: ruleLine(rule, conflicts.get(rule.id)) }));

@@ -82,7 +82,9 @@ const lineOf = (item: Offer | string): string => (typeof item === "string" ? ite
 /** What every context is given. The pins' room is set aside first, so that many rules cannot crowd them out. */
 export function rulesAndPins(target: InjectionTarget): ReturnType<typeof briefRules> {
   const { offers, messages } = pinsOf(target);
-  const reserved = offers.length > 0 ? bytesOf({ data: offers.map(lineOf) }) : 0;
+  const linesOf = (areRules: boolean): string[] => offers.filter(({ isRule }) => isRule === areRules).map(lineOf);
+  // The rules' heading is in the room that `briefRules` keeps anyway.
+  const reserved = bytesOf({ data: linesOf(false), notes: linesOf(true) });
   const { context, comments } = briefRules(
     { ...target, capBytes: target.capBytes - reserved },
     offers.map(({ entry }) => entry.id),
