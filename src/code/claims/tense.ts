@@ -6,6 +6,9 @@ const HISTORY =
   /^[\W\d]*(?:context(?: and problem statement)?|background|motivation|history|change ?log|(?:recent|breaking) changes|(?:options|alternatives)(?: considered)?|(?:considered|rejected) (?:options|alternatives)|pros and cons of the options|before|removed|deprecated)\W*$/i;
 const HEADING = /^(#{1,6}) +(.*)/gm;
 const EXAMPLE = /(?:\be\.g\.?|\bfor (?:example|instance)|\bsuch as|\blike|\bexamples?\**:)\s*[^.;)\n]{0,100}$/i;
+/** In "checks such as A are run with B", the sentence goes on at the verb, and B is no example. */
+const ENDED_EXAMPLE =
+  /\b(?:such as|like)\s(?:(?!\b(?:that|which|who|when|where|if|they|we|you)\b)[^.;)\n]){1,100}?\s(?:are|live|belong|go in|need|require)\b/gi;
 const RAN_BEFORE = /\b(?:(?:re-?)?ran|(?:verified|tested|checked|confirmed) (?:with|by|via))\b[^.;\n]{0,200}$/i;
 const PAST_TENSE =
   /\b(?:was|were|had|(?:upgraded|downgraded|updated|bumped|switched) to)\b(?:(?!\b(?:is|are|now|but|so|use|run|see)\b)[^.;:)\n]){0,200}$/i;
@@ -41,4 +44,4 @@ export function wasRun(prose: string, { start, end }: Section): boolean {
 
 /** Whether what starts at `index` only illustrates a point, which stands without it. */
 export const isExample = (prose: string, index: number): boolean =>
-  EXAMPLE.test(prose.slice(Math.max(0, index - 120), index));
+  EXAMPLE.test(prose.slice(Math.max(0, index - 120), index).replace(ENDED_EXAMPLE, ""));

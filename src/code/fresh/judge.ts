@@ -14,6 +14,7 @@ import { NOT_IN_HISTORY, type PastVersions, pastVersions } from "./merged.ts";
 import { MoveFinder } from "./move-finder.ts";
 import { branchHolding, unmergedBranches } from "./other-branch.ts";
 import type { PastSearches } from "./past-searches.ts";
+import { wasTrackedAnyway } from "./tracked-anyway.ts";
 import { combine, FRESH, moved, subjectOf, type Verdict } from "./verdict.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
 
@@ -175,16 +176,17 @@ export class Judge {
   }
 
   /** A path that is absent may be on another branch, or have become build output, which comes and goes. */
-  #explainAbsence({ path, auto, claim }: Anchor, state: PathState): Verdict | undefined {
+  #explainAbsence({ path, auto, claim, commit }: Anchor, state: PathState): Verdict | undefined {
     if (state.kind !== "absent" || !this.tree.commit) return undefined;
     const isPointer = auto === true && claim?.kind === "path";
-    const key = `${isPointer} ${path}`;
+    const key = `${isPointer && commit} ${path}`;
     if (this.#missingPaths.has(key)) return this.#missingPaths.get(key);
     const { top } = this.tree;
     const branch = !(this.tree instanceof CommitTree) && branchHolding(top, this.#code.once(branchesOf), path);
     const reason = this.#redact(`${path} is only on the branch ${branch}`);
     const onBranch: Verdict | undefined = branch ? { freshness: "stale", reason, missing: true } : undefined;
-    this.#missingPaths.set(key, isPointer && this.ignoredAmong([path]).length > 0 ? FRESH : onBranch);
+    const isOutput = isPointer && this.ignoredAmong([path]).length > 0 && !wasTrackedAnyway(top, path, commit);
+    this.#missingPaths.set(key, isOutput ? FRESH : onBranch);
     return this.#missingPaths.get(key);
   }
 

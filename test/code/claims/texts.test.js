@@ -64,6 +64,8 @@ test.each(
     ["Shared behaviour is in `Payable`.", replace("src/Cart.kt", "Payable", "Billed"), "stale"],
     ["`CartHolder` owns the cart.", replace("src/Cart.kt", "CartHolder", "Basket"), "stale"],
     ["Call `emptyCart()` on logout.", replace("src/Cart.kt", "fun emptyCart() {}", "val emptyCart = 1"), "stale"],
+    ["Checks such as linting are run with `npm run lint`.", replace("package.json", '"lint"', '"vet"'), "stale"],
+    ["Guides like the one on testing live in TESTS.md.", remove("docs"), "stale"],
 
     ["The testing guide is docs/TESTS.md.", rewrite("docs/TESTS.md"), "fresh"],
     ["The testing guide is TESTS.md.", move("docs/TESTS.md", "guides/TESTS.md"), "fresh"],
@@ -96,6 +98,9 @@ test.each(
     ["The build writes dist/shop.js.", remove("src"), "unanchored"],
     ["I ran `npm run lint`, and `npm run ship` passed.", remove("package.json"), "unanchored"],
     ["Name settings in snake case, e.g. `page_limit`.", remove("src/cli.py"), "unanchored"],
+    ["Pick names like those that are near `page_limit`.", remove("src/cli.py"), "unanchored"],
+    ["A module like `cart` is tested in hello.js.", remove("packages"), "unanchored"],
+    ["For example, the limits are in `page_limit`.", remove("src/cli.py"), "unanchored"],
     ["## Context\n\nsrc/queue.ts loses jobs.\n\n## Decision\n\nUse a broker.", remove("src/queue.ts"), "unanchored"],
     ["A sample:\n\n```js\nimport './src/queue.ts';\n```", remove("src/queue.ts"), "unanchored"],
   ].map(([text, change, verdict]) => ({ text, change, verdict })),
@@ -172,6 +177,23 @@ test("a file that has become build output is not missed", async () => {
   project.remove("gen");
   project.write({ ".gitignore": "gen/\n" });
   expect((await project.verdict(id)).freshness).toBe("fresh");
+});
+
+test.each([
+  { path: "lint.yml", rules: ".gitignore", rule: "/*.yml" },
+  { path: "tools/build", rules: "tools/.gitignore", rule: "build/" },
+  { path: "editor/", file: "editor/tasks.json", rules: ".gitignore", rule: "editor/" },
+  { path: "lint.yml", rules: ".git/info/exclude", rule: "lint.yml" },
+])("$path is missed if it was tracked in spite of $rule in $rules", async ({ path, file = path, rules, rule }) => {
+  const { git, write, commit, save, verdict } = await createProject({ ...FILES, [file]: "strict\n" });
+  write({ [rules]: `${rule}\r\n`, ".nvmrc": "22\n" });
+  commit();
+  const id = await save(`The linter reads ${path}.`);
+  git("rm", "-q", file);
+  write({ [rules]: `*.log\n${rule}\n` });
+  expect(await verdict(id)).toMatchObject({ freshness: "stale", reason: `${path.replace(/\/$/, "")} is gone` });
+  commit();
+  expect((await verdict(id, { ref: "HEAD" })).freshness).toBe("stale");
 });
 
 test("a file of an unmerged branch is said to be there", async () => {
