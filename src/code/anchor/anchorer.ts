@@ -91,9 +91,12 @@ export class Anchorer {
     const inHand = [...files, ...named.ambiguous.flatMap(({ fits }) => fits)];
     const found = await this.#symbols.anchor({ named: inHand, edited }, mentions, explained);
 
-    // A symbol that was found in a file narrows that file's anchor.
-    const covered = [...given, ...found].map(({ path }) => path);
     const isOwn = (path: string): boolean => givenFiles.includes(path) || edited.includes(path);
+    const claimed = named.held.flatMap(({ stated, path }) => (stated.isMention || isOwn(path) ? [] : path));
+    // A symbol that was found in a file narrows that file's anchor. A mention is never tested, so it replaces no claim.
+    const covered = [...given, ...found].flatMap(({ path, claim }) =>
+      claim?.kind === "mention" && claimed.includes(path) ? [] : path,
+    );
     const left = mentions.filter((mention) => !explained.has(mention));
     for (const path of new Set([...files, ...edited])) {
       if ([path, ...(isOwn(path) ? [] : named.namesakesOf(path))].some((one) => covered.includes(one))) continue;

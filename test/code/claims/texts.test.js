@@ -66,7 +66,10 @@ test.each(
     ["Call `emptyCart()` on logout.", replace("src/Cart.kt", "fun emptyCart() {}", "val emptyCart = 1"), "stale"],
     ["Checks such as linting are run with `npm run lint`.", replace("package.json", '"lint"', '"vet"'), "stale"],
     ["Guides like the one on testing live in TESTS.md.", remove("docs"), "stale"],
+    ["Helpers such as drainQueue live in src/queue.ts.", move("src/queue.ts", "src/jobs.ts"), "drifted"],
+    ["Jobs wait in src/queue.ts. Never call `drainQueue`.", remove("src/queue.ts"), "stale"],
 
+    ["Helpers such as drainQueue live in src/queue.ts.", replace("src/queue.ts", "drainQueue", "empty"), "fresh"],
     ["The testing guide is docs/TESTS.md.", rewrite("docs/TESTS.md"), "fresh"],
     ["The testing guide is TESTS.md.", move("docs/TESTS.md", "guides/TESTS.md"), "fresh"],
     ["Greetings are in `prompts/greet_*.txt`.", move("prompts/greet_en.txt", "prompts/greet_de.txt"), "fresh"],
