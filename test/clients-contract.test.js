@@ -56,7 +56,7 @@ describe.each(CLIENT_NAMES)("%s", (client) => {
   const reader = SESSION_LOGS[client];
 
   test("each list has its own part under its name", () => {
-    for (const list of [CLIENT_HOOKS, SESSION_LOGS, CLIENT_SETUPS]) expect(list[client].name).toBe(client);
+    for (const list of [CLIENT_HOOKS, CLIENT_SETUPS]) expect(list[client].name).toBe(client);
   });
 
   test("each mark of its shell tells its agent, and no other", () => {

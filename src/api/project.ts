@@ -38,6 +38,8 @@ export interface SetupResult {
   project: string;
   clients: SetupPlan["clients"];
   warnings?: string[];
+  /** From `init`: the store was not there before. */
+  created?: boolean;
 }
 
 export function setupContext({ env, home, userHome }: Environment): SetupContext {
@@ -126,8 +128,9 @@ export async function initProject(
         `This checkout's first store, ${another}, is not in ${home}, so this home has one of its own. To share that store instead, mount the home that has it.`,
       networkDiskWarning(storePaths),
     ].flatMap((warning) => warning || []);
-    const result = { store: storePaths.root, project: workspace.top, clients: install.clients, warnings };
-    if (!isUnmade(storePaths)) checkManifest(storePaths.root);
+    const created = isUnmade(storePaths);
+    const result = { store: storePaths.root, project: workspace.top, clients: install.clients, warnings, created };
+    if (!created) checkManifest(storePaths.root);
     if (options.dryRun) return result;
     await ensureStore(storePaths);
     if (!named) {

@@ -32,6 +32,13 @@ export interface Servers {
   hub(): Promise<HubProgram>;
 }
 
+interface Opening {
+  create?: boolean;
+  personal?: boolean | "alone" | undefined;
+  /** Not even its index is written. */
+  isUntouched?: boolean | undefined;
+}
+
 /** One run of the command line: who is calling, about which store, and what came of it. */
 export class Invocation {
   readonly env: NodeJS.ProcessEnv;
@@ -112,14 +119,14 @@ export class Invocation {
    */
   async withStore<Result>(
     work: (store: Store) => Promise<Result>,
-    { create = false, personal = false }: { create?: boolean; personal?: boolean | "alone" | undefined } = {},
+    { create = false, personal = false, isUntouched = false }: Opening = {},
   ): Promise<Result> {
     const { agent, session } = this.caller;
     const isAlone = personal === "alone" || (personal && isOutsideProject(this.location));
     const location = { ...this.location, ...(isAlone && { path: undefined, personal: true }) };
     // Read-only, a personal store that no save has made yet reads as empty.
     const isUnmade = location.personal === true && !create && !hasPersonalStore(location);
-    const readOnly = this.#isDryRun || isUnmade;
+    const readOnly = this.#isDryRun || isUnmade || isUntouched;
     const store = await openStore({ ...location, agent, session, create: create || isUnmade, readOnly });
     try {
       return await work(store);

@@ -5,7 +5,14 @@ import { instructionOf } from "../../model/rules.ts";
 import type { ForgetInput } from "../../model/schemas/memory.ts";
 import { topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { queueNotice } from "../../recall/rules/notices.ts";
-import { type MemoryPlan, mustPropose, proposeForgetting, Scrubber, type Waiting } from "../../store/index.ts";
+import {
+  EVERY_AGENT,
+  type MemoryPlan,
+  mustPropose,
+  proposeForgetting,
+  Scrubber,
+  type Waiting,
+} from "../../store/index.ts";
 import { destinationOf } from "../../store/sharing/index.ts";
 import { withState } from "../capture.ts";
 import { planMuting, publishedEntry } from "../published/choices.ts";
@@ -59,9 +66,10 @@ export async function forget(
       const { seq, memory } = proposeForgetting(memories, memories.byId(id), why);
       return { id, seq, redacted: scrub.kinds, proposal: memory.id, review };
     }
-    const { memory } = memories.byId(id);
-    const wasRule = quoted && instructionOf(memory) !== undefined;
-    const shared_with = destinationOf(request.engine.storePaths, memory);
+    const wasRule = quoted && instructionOf(memories.byId(id).memory) !== undefined;
+    // The catalog is asked, since a memory whose text is lost can be forgotten too.
+    const isShared = !!request.engine.catalog.memory(EVERY_AGENT, { id, isShareable: true });
+    const shared_with = isShared && destinationOf(request.engine.storePaths, { id, sync_class: "shareable" });
     return { id, seq: memories.forget(id, why), redacted: scrub.kinds, wasRule, ...(shared_with && { shared_with }) };
   };
   const planned = await change({ ...request, caller }, (memories) => ids.map((id) => planOne(memories, id)), options);

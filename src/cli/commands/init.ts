@@ -86,7 +86,7 @@ async function init(run: Invocation, { host, commandHooks, dryRun }: Flags): Pro
   const rest = await offerSessions(run, paragraphs(setUp, falseLinesList(instructions), importableText(found)), past);
   // The project is set up by now, so a store that cannot be read is no reason to say that it failed.
   const briefing = await run
-    .withStore((store) => store.briefing(run.caller.agent ?? hosts?.[0]))
+    .withStore((store) => store.briefing(run.caller.agent ?? hosts?.[0]), { isUntouched: result.created })
     .catch((error) => (error instanceof KedgeError ? error : Promise.reject(error)));
   const isRead = !(briefing instanceof KedgeError);
   return {

@@ -35,6 +35,7 @@ export interface MemoryFilter extends Identity {
   has?: "paths" | "guard" | "proposed_guard";
   lacks?: "paths";
   isRestricted?: boolean;
+  isShareable?: true;
   isPurged?: boolean;
   isPublished?: boolean;
   /** Bounds on `doc`, which rises with each new memory. Neither is included. */
@@ -153,6 +154,7 @@ function addTraits(where: Conditions, filter: MemoryFilter, unindexed: string): 
   // The equality lets SQLite read the index of restricted memories in the order of `doc`.
   if (isRestricted) where.add("m.restricted AND m.restricted = 1");
   if (isRestricted === false) where.add("m.restricted IS NOT 1");
+  if (filter.isShareable) where.add("+m.shareable");
   if (isPurged !== undefined) where.add(isPurged ? "m.purged" : "NOT m.purged");
   if (filter.isPublished !== undefined) where.add(`m.published IS ${filter.isPublished ? "NOT " : ""}NULL`);
   if (afterDoc !== undefined) where.add("m.doc > ?", afterDoc);

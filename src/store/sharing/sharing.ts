@@ -46,7 +46,10 @@ export const unlessHeldBack = (storePaths: StorePaths, memory: Memory | undefine
   memory && idsHeldBack(storePaths).has(memory.id) ? { ...memory, sync_class: "private" } : memory;
 
 /** The hub's project that the next sync sends this memory to, if any. */
-export const destinationOf = (storePaths: StorePaths, { id, sync_class }: Memory): string | undefined =>
+export const destinationOf = (
+  storePaths: StorePaths,
+  { id, sync_class }: Pick<Memory, "id" | "sync_class">,
+): string | undefined =>
   sync_class === "shareable" && !idsHeldBack(storePaths).has(id) ? readMembership(storePaths)?.project : undefined;
 
 /** For an edit or a save that says whether to share. Returns whether that needs a revision, even though no field changes. */
