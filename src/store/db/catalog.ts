@@ -29,7 +29,7 @@ import { RuleRows } from "./rule-rows.ts";
  * Raised when the same rows would give other derived data, as after a change to how text is split into terms, or to
  * what counts as a secret.
  */
-const VERSION = 6;
+const VERSION = 7;
 
 const TABLES: Table[] = [
   { name: "progress", columns: ["one INTEGER PRIMARY KEY", "reached TEXT"] },
