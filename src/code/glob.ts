@@ -73,9 +73,9 @@ export function globMatcher(glob: string, { braces = true } = {}): (path: string
   const pattern = braces ? rooted : rooted.replace(/\\.|[{}]/gs, (piece) => piece.padStart(2, "\\"));
   const choices = choicesIn(pattern);
   if (!choices) return globMatcher(glob, { braces: false });
-  if (pattern === "") return () => false;
   const picomatch: typeof import("picomatch") = createRequire(import.meta.url)("picomatch");
   const readings = new Set([forPicomatch(pattern, "classes"), forPicomatch(pattern, "literal")]);
+  if (readings.has("")) return () => false;
   const matches = picomatch([...readings], { dot: true, strictSlashes: true, fastpaths: false, windows: false });
   return (path) => waysToMatch(choices, path) <= MOST_WAYS && matches(path);
 }

@@ -52,7 +52,7 @@ async function turn(world, argument) {
   const clientInfo = { name: "claude-code", version: "1" };
   const call = (method, params) => ({ jsonrpc: "2.0", method, params });
   const parts = [
-    { request: hook(prompt(asked)), says: rule, adds: [rule] },
+    { request: hook(prompt(asked)), says: "Kedge has kept the rule", adds: [rule] },
     { request: hook(beforeTool(bash(command))), says: "deny" },
     ...(argument === "--tools"
       ? [

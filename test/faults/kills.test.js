@@ -49,7 +49,7 @@ async function createWorld(round) {
 
 /** A hook gives up when its time is spent, and the next one goes on. */
 async function runAgain(world, job, wanted) {
-  if (job.session) return void (await runUntilKilled(world, job));
+  if (job.session) return expect((await runUntilKilled(world, job)).acknowledged).toBe(job.calls.length);
   for (let tries = 0; job.hook && tries < TRIES; tries++) {
     await runUntilKilled(world, job);
     if ((await checks.withStore(world, checks.servedBy)).length >= wanted.length) return;

@@ -27,6 +27,7 @@ export class RulesModel {
   remember({ place, old, ...request }) {
     const answer = (old ? this.storeOf(old) : this.stores[place]).remember({ old, ...request });
     if (answer.outcome === "created") this.rules.push(answer.memory);
+    if (answer.memory && this.pinned.has(old)) this.pinned.add(answer.memory);
     return answer;
   }
 
@@ -60,6 +61,10 @@ export class RulesModel {
     if (!rules.every(isServed)) return { code: "CONFLICT" };
     for (const rule of rules) this.pinned.add(rule);
     return {};
+  }
+
+  undo(rule) {
+    return rule.states.length === 1 && this.pinned.has(rule) ? { code: "CONFLICT" } : this.storeOf(rule).undo(rule);
   }
 
   unpin(rules) {

@@ -99,7 +99,7 @@ const CHANGES = {
   ],
   move: (model, store, rule, { place }) => [model.move(rule, place), store.move(rule.id, { to: place })],
   forget: (model, store, rule) => [model.storeOf(rule).forget(rule), store.forget(rule.id)],
-  undo: (model, store, rule) => [model.storeOf(rule).undo(rule), store.undo(rule.id)],
+  undo: (model, store, rule) => [model.undo(rule), store.undo(rule.id)],
   forgetAll: (model, store, rules) => [model.forgetAll(rules), store.forgetAll(idsOf(rules))],
   // A batch that is taken back at once must leave no difference, not even to a later undo.
   takeBack: (_, store, rules) => [

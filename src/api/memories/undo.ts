@@ -1,6 +1,5 @@
 import { KedgeError } from "../../model/errors.ts";
 import {
-  type Current,
   type MemoryPlan,
   mustPropose,
   planUndo,
@@ -17,13 +16,12 @@ export interface Undone extends Reversed, Waiting {
   review?: string | undefined;
 }
 
-/** A pin is no revision, so undoing "the last change" would take back the one before it. */
-function refuseIfJustPinned({ engine }: MemoryPlan, { memory, forgotten, withheld }: Current): void {
-  const [pin] = engine.catalog.pins(memory.id);
-  if (!pin?.version || forgotten || withheld || memory.status !== "active" || pin.at_ms < Date.parse(memory.updated_at))
-    return;
-  const remedy = `\`kedge unpin ${memory.id}\` takes that back, and \`undo\` then the change before it.`;
-  throw new KedgeError("CONFLICT", `The last change to ${memory.id} is its pin.`, remedy);
+/** A pin is no revision, so whoever meant to take one back would lose the memory instead. */
+function undoUnlessPinned(memories: MemoryPlan, id: string): Undone {
+  const undone = planUndo(memories, id);
+  if (undone.undone !== "created" || !memories.engine.catalog.pins(id)[0]?.version) return undone;
+  const remedy = `\`kedge unpin ${id}\` takes back the pin, and \`kedge forget ${id}\` the memory.`;
+  throw new KedgeError("CONFLICT", `${id} is pinned, and undoing its creation would forget it.`, remedy);
 }
 
 export function undo(call: Request, ids: string[], options?: MemoryChangeOptions): Promise<Undone[]> {
@@ -34,8 +32,7 @@ export function undo(call: Request, ids: string[], options?: MemoryChangeOptions
     const current = memories.byId(id);
     // Undoing its successor, earlier in this plan, has brought it back already.
     if (current.seq > request.engine.witness.tip.seq) return { id, seq: current.seq, undone: "superseded" };
-    refuseIfJustPinned(memories, current);
-    return mustPropose(memories, current) ? { ...proposeUndo(memories, id), review } : planUndo(memories, id);
+    return mustPropose(memories, current) ? { ...proposeUndo(memories, id), review } : undoUnlessPinned(memories, id);
   };
   return change(request, (memories) => ids.map((id) => planOne(memories, id)), options);
 }

@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import type { ShellName, ToolCall } from "../../../model/hook-event.ts";
 import { IS_WINDOWS } from "../../../platform/os/system.ts";
 import { patchedFiles } from "../patch.ts";
@@ -10,10 +11,10 @@ export function shellCall(command: string, cwd?: string, shell?: ShellName): Too
   return { command, ...(cwd && { cwd }), ...(shell && { shell }), writes: [] };
 }
 
-/** A model that repeats a call may give its arguments in another order. */
+/** A model that repeats a call may give its arguments in another order. No depth of nesting may get it past a guard. */
 export function writeCall(file: string, args: Payload): ToolCall {
-  const names = Object.keys(args).sort();
-  return { writes: [file], change: JSON.stringify(names.map((name) => [name, args[name]])) };
+  const whole = { depth: 8, maxArrayLength: null, maxStringLength: null, breakLength: Number.POSITIVE_INFINITY };
+  return { writes: [file], change: inspect(args, { ...whole, sorted: true }) };
 }
 
 export function patchCall(patch: string): ToolCall {
