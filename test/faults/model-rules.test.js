@@ -13,6 +13,7 @@ import { RUNS } from "../support/runs.js";
 import { byWeight, PATIENCE_MS, SEED } from "./fuzz-support.js";
 import { expectHealthy, expectPersonalHealthy } from "./kills-checks.js";
 import { bodyOf, NO_PARTS, now, statusOf } from "./model.js";
+import { expectSameAnswer } from "./model-answer.js";
 import { RulesModel } from "./model-rules.js";
 import { askCommand, beforeTool, startServer } from "./server.js";
 
@@ -123,13 +124,9 @@ async function change(model, store, step) {
   const chosen = step.targets
     ? [...new Set(step.targets.map((at) => kept[at % kept.length]))]
     : kept[step.target % kept.length];
-  const [{ memory: saved, ...expected }, answering] = CHANGES[step.name](model, store, chosen, step);
-  const answer = await answering.catch(({ code, message }) => ({ code, message }));
-  expect({ ...answer }).toMatchObject(expected);
-  expect(answer.code, answer.message).toBe(expected.code);
-  if (!saved) return;
-  saved.id ??= answer.id;
-  expect(answer.id).toBe(saved.id);
+  const [expected, answering] = CHANGES[step.name](model, store, chosen, step);
+  const fields = answering.then((answer) => ({ ...answer }));
+  await expectSameAnswer(expected, fields);
 }
 
 async function expectSameRules(model, store) {

@@ -7,6 +7,7 @@ import { createStorePaths, failedChecks, idsFound } from "../store/support.js";
 import { RUNS } from "../support/runs.js";
 import { PATIENCE_MS, SEED } from "./fuzz-support.js";
 import { bodyOf, Model, statusOf } from "./model.js";
+import { expectSameAnswer } from "./model-answer.js";
 
 const WORDS = ["otters", "herons", "badgers", "voles"];
 
@@ -63,13 +64,7 @@ const UPKEEP = {
 async function change(model, store, step) {
   const memory = model.memories[step.target % model.memories.length];
   if (step.name !== "remember" && (!memory || (memory.purged && step.name === "purge"))) return;
-  const [{ memory: saved, ...expected }, answering] = CHANGES[step.name](model, store, memory, step);
-  const answer = await answering.catch(({ code, message }) => ({ code, message }));
-  expect(answer).toMatchObject(expected);
-  expect(answer.code, answer.message).toBe(expected.code);
-  if (!saved) return;
-  saved.id ??= answer.id;
-  expect(answer.id).toBe(saved.id);
+  await expectSameAnswer(...CHANGES[step.name](model, store, memory, step));
 }
 
 async function expectAlike(model, store) {
