@@ -139,6 +139,11 @@ test.each([
   },
   { name: "a silenced line", text: `- ${TAX} <!-- kedge-ignore -->\n- ${TAX}`, lines: [2] },
   { name: "a silenced command", text: "```sh\nnode src/tax.js # kedge-ignore\nnode src/tax.js\n```", lines: [3] },
+  {
+    name: "another spelling of a file's name, unless it is a word of prose",
+    text: "# Project Agents.md\n\nThis Agents.md file is short.\n\nEdit `Agents.md`.\n\nEdit src/Cart.js first.",
+    lines: [5, 7],
+  },
   { name: "what never held", text: "Put hooks in `src/hooks/use-thing.js`.", lines: [] },
   {
     name: "a heading's folder",

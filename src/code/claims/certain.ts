@@ -26,6 +26,8 @@ export function certainFailure(text: Text, stated: Stated, code: Codebase): Fail
   if (claim.kind !== "path") {
     return result.isCertain && !(claim.kind === "script" && ELSEWHERE.test(text.prose)) ? result : undefined;
   }
-  const isCertain = stated.isCertain || isSaidToBeHere(text, stated, code) || result.correction !== undefined;
+  // A bare name among plain words is spelled as prose is, with a capital in a title, so its spelling proves nothing.
+  const isExact = claim.name.includes("/") || text.prose[stated.start] === " ";
+  const isCertain = stated.isCertain || isSaidToBeHere(text, stated, code) || (isExact && !!result.correction);
   return isCertain && !isIgnored(code.tree.top, placeOf(claim, code.tree.top) ?? "") ? result : undefined;
 }
