@@ -42,6 +42,7 @@ export {
   lostMemory,
   readVerified,
   recordedMemory,
+  safeToServe,
   storedMemory,
   verifiedMemory,
 } from "./memories/read-verified.ts";

@@ -23,7 +23,7 @@ import {
   readVerified,
   type Scope,
   type StoreEngine,
-  withoutSecrets,
+  safeToServe,
 } from "../../store/index.ts";
 import { CLAIMS_MS, readClaims } from "../published/catch-up.ts";
 import { noteOutsideText, personalMark, type Request, scopeOf } from "../request.ts";
@@ -70,7 +70,7 @@ async function serve({ engine, workspace }: Request, matches: Iterable<Match>, i
     const { id } = match.entry;
     const { content, doubt = "its file cannot be read" } = readVerified(engine, match.entry);
     const stored = content && parseMemory(content);
-    const memory = stored && withoutSecrets(engine.redact, stored);
+    const memory = stored && safeToServe(engine, match.entry, stored);
     const verdict = await workspace.verdictOf(memory || { anchors: [] });
     if (memory?.status !== "active") withheld.push({ id, reason: doubt });
     // A rule is never withheld: the code may have changed just because the rule is being broken.

@@ -35,3 +35,7 @@ export function unmatchedPaths({ paths = [], guard }: Pick<Memory, "paths" | "gu
   const isOnDisk = (pattern: string): boolean => existsSync(join(top, pattern.replace(/\/\*\*$/, "")));
   return patterns.filter((pattern) => !isOnDisk(pattern) && !files.some(pathMatcher(pattern)));
 }
+
+/** Whether a rule for these paths would reach no agent. */
+export const fitsNoFile = (paths: string[], workspace: Workspace): boolean =>
+  unmatchedPaths({ paths }, workspace).length === new Set(paths).size;

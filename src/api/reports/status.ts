@@ -19,7 +19,7 @@ import { readCaptureHealth, withState } from "../capture.ts";
 import { type GuardReport, guardReports } from "../guards.ts";
 import { type HubStanding, readHubStanding } from "../hub.ts";
 import { type Environment, isOn } from "../locate.ts";
-import { unmatchedPaths } from "../memories/rule-paths.ts";
+import { fitsNoFile } from "../memories/rule-paths.ts";
 import { setupContext } from "../project.ts";
 import { type PublishedStatus, publishedStatus } from "../published/status.ts";
 import { type Request, scopeOf } from "../request.ts";
@@ -196,7 +196,7 @@ function guardConcerns({ catalog }: StoreEngine): Concerns {
 function scopeConcerns(request: Request): Concerns {
   const { engine, workspace } = request;
   const rules = engine.catalog.rules.scopes(scopeOf(request));
-  const lost = rules.filter((rule) => unmatchedPaths(rule, workspace).length === new Set(rule.paths).size);
+  const lost = rules.filter(({ paths }) => fitsNoFile(paths, workspace));
   const warning = ({ id, paths }: (typeof rules)[number]): string =>
     `No file fits ${paths.join(" or ")}, so no agent is told ${id}. If they have moved, see \`kedge why ${id}\`.`;
   const more = lost.length > SHOWN && `The paths of ${plural(lost.length - SHOWN, "more rule")} fit no file.`;

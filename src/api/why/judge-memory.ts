@@ -1,4 +1,5 @@
 // Says what stands between one memory and an agent, or what brings it, and which command changes that.
+import { ONLY_ON_BRANCH } from "../../code/fresh/verdict.ts";
 import { isoTime } from "../../model/dates.ts";
 import { instructionOf } from "../../model/rules.ts";
 import { isSessionRecord } from "../../model/session-record.ts";
@@ -8,7 +9,7 @@ import type { Omission } from "../../recall/inject/shown.ts";
 import { scopeFor } from "../../recall/inject/target.ts";
 import { isRestricted, type MemoryEntry, pinBytes, pinRoom, readHistory } from "../../store/index.ts";
 import { lapseOf, type MemoryView } from "../memories/memory-view.ts";
-import { unmatchedPaths } from "../memories/rule-paths.ts";
+import { fitsNoFile } from "../memories/rule-paths.ts";
 import type { Request } from "../request.ts";
 import { type Judgement, judged, type Step, step } from "./answer.ts";
 import type { LeftOut } from "./logs.ts";
@@ -65,7 +66,7 @@ function stale({ view }: Held): Judgement | undefined {
   if (freshness !== "stale" || rule) return undefined;
   if (published) return judged("stale", `It is stale: ${reason}. Correct ${published.file}, and have that merged.`);
   const confirm = step("if it still holds", `confirm ${id}`);
-  return reason?.includes(" is only on the branch ")
+  return reason?.includes(ONLY_ON_BRANCH)
     ? judged("out_of_scope", `It is for another branch: ${reason}.`, step("if it holds here too", `confirm ${id}`))
     : judged("stale", `It is stale: ${reason}.`, confirm, step("if it does not", `forget ${id}`));
 }
@@ -102,8 +103,7 @@ function outOfScope(held: Held, client: string): Judgement | undefined {
   if (!paths) return undefined;
   const everywhere = published ? pinning(held) : step("to make it hold everywhere", `edit ${id} --no-paths`);
   const where = `It is told only when an agent comes to a file in ${paths.map(shellWord).join(" or ")}`;
-  if (personal || unmatchedPaths({ paths }, request.workspace).length < new Set(paths).size)
-    return out(`${where}.`, everywhere);
+  if (personal || !fitsNoFile(paths, request.workspace)) return out(`${where}.`, everywhere);
   if (published)
     return out(`${where}, and there is none. Correct ${published.file}, and have that merged.`, everywhere);
   return out(`${where}, and there is none.`, step("if they have moved", `edit ${id} --paths GLOB`), everywhere);

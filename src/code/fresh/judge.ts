@@ -15,7 +15,7 @@ import { MoveFinder } from "./move-finder.ts";
 import { branchHolding, unmergedBranches } from "./other-branch.ts";
 import type { PastSearches } from "./past-searches.ts";
 import { wasTrackedAnyway } from "./tracked-anyway.ts";
-import { combine, FRESH, moved, subjectOf, type Verdict } from "./verdict.ts";
+import { combine, FRESH, moved, ONLY_ON_BRANCH, subjectOf, type Verdict } from "./verdict.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
 
 /** Tells a hook to look where the claim has been found to hold since. */
@@ -183,7 +183,7 @@ export class Judge {
     if (this.#missingPaths.has(key)) return this.#missingPaths.get(key);
     const { top } = this.tree;
     const branch = !(this.tree instanceof CommitTree) && branchHolding(top, this.#code.once(branchesOf), path);
-    const reason = this.#redact(`${path} is only on the branch ${branch}`);
+    const reason = this.#redact(path + ONLY_ON_BRANCH + branch);
     const onBranch: Verdict | undefined = branch ? { freshness: "stale", reason, missing: true } : undefined;
     const isOutput = isPointer && this.ignoredAmong([path]).length > 0 && !wasTrackedAnyway(top, path, commit);
     this.#missingPaths.set(key, isOutput ? FRESH : onBranch);

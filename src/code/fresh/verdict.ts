@@ -21,6 +21,9 @@ export interface Verdict {
   correction?: string | undefined;
 }
 
+/** The words between a path and a branch, in the reason for a file that has yet to be merged. */
+export const ONLY_ON_BRANCH = " is only on the branch ";
+
 export const FRESH: Verdict = { freshness: "fresh", reason: null };
 export const UNANCHORED: Verdict = { freshness: "unanchored", reason: null };
 

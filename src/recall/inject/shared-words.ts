@@ -10,32 +10,42 @@ const MOST_READ = 4000;
 const TOO_SHORT = /^(?:\w|[\u3041-\u309f]{1,2})$/;
 const PLAIN_WORDS = /\w+/g;
 
-/**
- * The words of a prompt or an error that a memory or a line has too. A word counts only if all its terms are there, so
- * that nothing is logged which the store does not already hold.
- */
-function sharedWords(
-  { engine }: Pick<InjectionTarget, "engine">,
-  text: string,
-  { entry, line = "" }: { entry: { id: string; doc?: number }; line?: string },
-): string[] {
-  const held = new Set(entry.doc === undefined ? termsOf(line) : indexedTerms(engine.catalog.db, entry.doc).split(" "));
+interface Line {
+  entry: { id: string; doc?: number };
+  line?: string;
+}
+
+/** The words of a text that could bring a line, each with its terms. Of words with the same terms, the first is kept. */
+function tellingWords(text: string): { word: string; terms: string[] }[] {
   const part = text.slice(0, MOST_READ);
   const words = /^[\0-\x7f]*$/.test(part)
     ? (part.match(PLAIN_WORDS) ?? [])
     : [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(part)].map(({ segment }) => segment);
-  const shared = new Map<string, string>();
-  for (const word of words) {
+  const byTerms = new Map<string, { word: string; terms: string[] }>();
+  for (const word of new Set(words)) {
     const terms = termsOf(word, "query");
-    const isShared = terms.some((term) => !STOP_WORDS.has(term)) && terms.every((term) => held.has(term));
-    if (isShared && !TOO_SHORT.test(word) && !shared.has(terms.join())) shared.set(terms.join(), word);
+    const isTelling = terms.some((term) => !STOP_WORDS.has(term)) && !TOO_SHORT.test(word);
+    if (isTelling && !byTerms.has(terms.join())) byTerms.set(terms.join(), { word, terms });
   }
-  return [...shared.values()].slice(0, MOST_WORDS).filter((word) => engine.redact(word).text === word);
+  return [...byTerms.values()];
 }
 
-/** The offers, each with the words of `text` that brought it. */
-export const withWords = <Offered extends Parameters<typeof sharedWords>[2]>(
-  target: InjectionTarget,
+/**
+ * The offers, each with the words of a prompt or an error that it has too. A word counts only if all its terms are
+ * there, so that nothing is logged which the store does not already hold.
+ */
+export function withWords<Offered extends Line>(
+  { engine }: InjectionTarget,
   text: string,
   offers: Offered[],
-): Offered[] => offers.map((offer) => ({ ...offer, words: sharedWords(target, text, offer) }));
+): Offered[] {
+  const telling = offers.length > 0 ? tellingWords(text) : [];
+  return offers.map((offer) => {
+    const { entry, line = "" } = offer;
+    const held = new Set(
+      entry.doc === undefined ? termsOf(line) : indexedTerms(engine.catalog.db, entry.doc).split(" "),
+    );
+    const shared = telling.filter(({ terms }) => terms.every((term) => held.has(term))).slice(0, MOST_WORDS);
+    return { ...offer, words: shared.map(({ word }) => word).filter((word) => engine.redact(word).text === word) };
+  });
+}

@@ -59,11 +59,14 @@ export function storedMemory(engine: StoreEngine, entry: MemoryEntry): Memory | 
   return memory && !isRestricted(memory) ? memory : undefined;
 }
 
-/** The memory, if it may be served unasked. It may have been saved before one of its secrets was known as one. */
+/** A memory may have been saved before one of its secrets was known as one. The catalog marks those that hold none. */
+export const safeToServe = (engine: StoreEngine, entry: MemoryEntry, memory: Memory): Memory =>
+  entry.is_clean && engine.settings.redact.length === 0 ? memory : withoutSecrets(engine.redact, memory);
+
+/** The memory, if it may be served unasked. */
 export function verifiedMemory(engine: StoreEngine, entry: MemoryEntry): Memory | undefined {
   const memory = storedMemory(engine, entry);
-  const isClean = entry.is_clean && engine.settings.redact.length === 0;
-  return memory && !isClean ? withoutSecrets(engine.redact, memory) : memory;
+  return memory && safeToServe(engine, entry, memory);
 }
 
 /** The memory as Kedge last wrote it, whatever has happened to its file since. */
