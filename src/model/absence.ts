@@ -17,7 +17,7 @@ const REMOVED_AFTER = new RegExp(
   "i",
 );
 const REMOVED_BEFORE = new RegExp(
-  `^\\S*(?: +(?:in +\\S+|is|are|was|were|has|have|been|got|now|will|be))* +\\(?(?:${REMOVE}ed|gone|goes away|can go|used to|no longer exists?|(?:does|do)(?: not|n't) exist)\\b`,
+  `^\\S*(?: +(?:in +\\S+|\`[^\`\\s]+\`,?|and|is|are|was|were|has|have|been|got|now|will|be))* +\\(?(?:${REMOVE}ed|gone|goes away|can go|used to|no longer exists?|(?:does|do)(?: not|n't) exist)\\b`,
   "i",
 );
 /** "Don't forget X" and "never commit without X" ask for X. */

@@ -283,3 +283,26 @@ test.each([
 ])("check $args is refused", ({ args, code }) => {
   expect(shop({ "AGENTS.md": TAX }).json(["check", ...args])).toMatchObject({ ok: false, code });
 });
+
+test("a command runs in the folder that its sentence names, and what was removed or verified is history", () => {
+  const manifest = (scripts, vite) => JSON.stringify({ scripts, devDependencies: { vite } });
+  const lines = [
+    "Run `npm run e2e` (or `npm run e2e:watch` while you work) from `web/`.",
+    "In `web/`, run `npm run e2e`.",
+    "Run `npm run e2e` in the `web` folder.",
+    "Run `npm run e2e` for changes in `web/`.",
+    "Run `npm run unit` from `web/`.",
+    "The plugin was verified against vite@8.0.0.",
+    "We build with vite@8.0.0.",
+    "The dead `src/tax.js` `taxOf`, was removed in March.",
+  ];
+  const scripts = { e2e: "true", "e2e:watch": "true" };
+  const box = shop({
+    "package.json": manifest(scripts, "8.0.0"),
+    "web/package.json": manifest({ ...scripts, unit: "true" }),
+    "AGENTS.md": lines.map((line) => `- ${line}\n`).join(""),
+  });
+  commit(box, { "package.json": manifest({}, "8.1.5"), "web/package.json": manifest(scripts) });
+  remove(box, "src/tax.js");
+  expect(check(box).instructions.map(({ line }) => line)).toEqual([4, 5, 7]);
+});

@@ -21,7 +21,7 @@ export function forceOf(
   const isPast = isGone || isInPastTense(prose, start);
   const isAvoided = isDenied(content, start);
   if (kind !== "path") {
-    const isReport = (kind === "script" || kind === "manager") && wasRun(prose, words);
+    const isReport = (kind === "script" || kind === "manager" || kind === "version") && wasRun(prose, words);
     const isPlan = kind === "glob" && FOR_NEW_FILES.test(lead);
     return isPast || isAvoided || isReport || isPlan || isExample(prose, start) ? undefined : "claim";
   }

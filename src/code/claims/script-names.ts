@@ -15,6 +15,11 @@ const ENGLISH = /^(?:sure|an?|the|it|this|that|is|are|as|for|in|of|on|with|your?
 const COMMON_PROGRAMS =
   "apt awk bash brew bundle cat cd chmod cp curl docker echo export find gh git grep kubectl ls mkdir mv node npx pip " +
   "python python3 rm ruby sed sh source touch";
+const SENTENCE_CHARS = 200;
+/** These two read prose, where code is blank. "In" may be about anything, unless it stands by the command or opens the sentence. */
+const PLACE_AFTER = /^(?:[^.;\n]{1,160}? from(?: within| inside)?| {1,160}` (?:in|inside|within)) /;
+const PLACE_BEFORE = /\b(?:From|In|Inside|Within) (?=[^.;\n]{1,160}$)/;
+const FOLDER = /^(?:the )?`?([\w@.-]{1,60}(?:\/(?:[\w@./-]{0,140}\w)?|(?=`? (?:folder|directory))))/;
 
 interface Arguments {
   /** Those that are no option, nor an option's value. */
@@ -96,7 +101,16 @@ function readingsOf(claim: Claim, runner: Runner, read: Arguments, cd: string | 
   }));
 }
 
-function statedBy({ program, args, cd, isProse, isInstalled }: Invocation, folder: string): Stated[] {
+/** The folder in which the sentence says to run a command: "Run X from web/", or "In web/, run X". */
+function folderSaid({ content, prose }: Text, { start }: Word): string | undefined {
+  const from = Math.max(0, start - SENTENCE_CHARS);
+  const after = PLACE_AFTER.exec(prose.slice(start, start + SENTENCE_CHARS));
+  const before = PLACE_BEFORE.exec(prose.slice(from, start));
+  const at = after ? start + after[0].length : before ? from + before.index + before[0].length : undefined;
+  return at === undefined ? undefined : FOLDER.exec(content.slice(at, at + SENTENCE_CHARS))?.[1];
+}
+
+function statedBy({ program, args, cd, isProse, isInstalled }: Invocation, text: Text): Stated[] {
   const runners = Object.entries(RUNNERS).filter(([, { programs }]) => isAmong(program.text, programs));
   if (runners.length === 0) {
     const mayBeOwn = /^[a-z][a-z\d-]+$/.test(program.text) && (args.length > 0 || program.text.includes("-"));
@@ -105,11 +119,14 @@ function statedBy({ program, args, cd, isProse, isInstalled }: Invocation, folde
       { start: program.start, end: program.end, readings: [{ kind: "script", name: program.text }], isGuess: true },
     ];
   }
+  // Words are less sure than a `cd`, so the text's own folder stays a reading.
+  const places = [...new Set([cd ?? folderSaid(text, program), cd])];
   return runners.flatMap(([tool, runner]) => {
     const read = readArguments(args, runner);
     const [first] = read.plain.slice(runner.verbs ? 1 : 0);
     return namesIn(read, runner, isProse).flatMap((word) => {
-      const readings = readingsOf({ kind: "script", name: word.text, tool }, runner, read, cd, folder);
+      const claim: Claim = { kind: "script", name: word.text, tool };
+      const readings = places.flatMap((place) => readingsOf(claim, runner, read, place, text.folder));
       const isFirst = !runner.options && first !== undefined && isWithin(word, first);
       const isGuess = isProse || (!runner.options && (read.isUnsure || !isFirst)) || MAY_BE_NO_NAME.test(word.text);
       // A later name stands alone, because what comes between it and the program may make claims of its own.
@@ -120,4 +137,4 @@ function statedBy({ program, args, cd, isProse, isInstalled }: Invocation, folde
 }
 
 export const findScripts = (text: Text): Stated[] =>
-  invocationsIn(text).flatMap((invocation) => statedBy(invocation, text.folder));
+  invocationsIn(text).flatMap((invocation) => statedBy(invocation, text));

@@ -9,7 +9,7 @@ const EXAMPLE = /(?:\be\.g\.?|\bfor (?:example|instance)|\bsuch as|\blike|\bexam
 /** In "checks such as A are run with B", the sentence goes on at the verb, and B is no example. */
 const ENDED_EXAMPLE =
   /\b(?:such as|like)\s(?:(?!\b(?:that|which|who|when|where|if|they|we|you)\b)[^.;)\n]){1,100}?\s(?:are|live|belong|go in|need|require)\b/gi;
-const RAN_BEFORE = /\b(?:(?:re-?)?ran|(?:verified|tested|checked|confirmed) (?:with|by|via))\b[^.;\n]{0,200}$/i;
+const RAN_BEFORE = /\b(?:(?:re-?)?ran|(?:verified|tested|checked|confirmed) (?:with|by|via|against))\b[^.;\n]{0,200}$/i;
 const PAST_TENSE =
   /\b(?:was|were|had|(?:upgraded|downgraded|updated|bumped|switched) to)\b(?:(?!\b(?:is|are|now|but|so|use|run|see)\b)[^.;:)\n]){0,200}$/i;
 const DEMAND = /\b(?:sure|ensure|check|verify|confirm|until|unless|if|when|once|after)\b[^.;\n]{0,200}$/i;
@@ -36,7 +36,7 @@ export function historyIn(text: string): Section[] {
 export const isInPastTense = (prose: string, index: number): boolean =>
   PAST_TENSE.test(prose.slice(Math.max(0, index - 120), index));
 
-/** Whether a command is in a report of its having been run, which stays true when the command changes. */
+/** Whether a command or a version is in a report of its having been run, which stays true when that changes. */
 export function wasRun(prose: string, { start, end }: Section): boolean {
   const before = prose.slice(Math.max(0, start - 120), start);
   return RAN_BEFORE.test(before) || (RAN_AFTER.test(prose.slice(end, end + 120)) && !DEMAND.test(before));
