@@ -88,7 +88,7 @@ export async function refreshFalseLines(
   here: Environment,
   root: string,
   deadline = Date.now() + WAIT_MS,
-): Promise<MentionedLine[]> {
+): Promise<{ found: MentionedLine[]; isCutShort: boolean }> {
   const before = readFalseLines(root);
   const { found, files, isLarge } = await checkInPassing(here, {}, deadline);
   const tree = new WorkTree(here.project.top);
@@ -96,12 +96,13 @@ export async function refreshFalseLines(
     const heldIn = anchor && { path: anchor.path, state: stateOf(tree, anchor.path) };
     return finding.text === HIDDEN ? [] : [{ file: file.path, hash: hashOfLine(text), reason: finding.reason, heldIn }];
   });
-  // Without its mark, a check that was cut short stays due.
-  const mark = isLarge && Date.now() >= deadline ? "" : markOfInstructions(here.project, files);
+  const isCutShort = isLarge && Date.now() >= deadline;
+  // Without its mark, the check stays due.
+  const mark = isCutShort ? "" : markOfInstructions(here.project, files);
   const kept = { mark, isLarge: isLarge && files.length > 0, files, lines };
   const isNews = before
     ? JSON.stringify(before) !== JSON.stringify(kept)
     : files.length > 0 || areFalseLinesDue(root, here.project);
   if (isNews) writeFalseLines(root, kept);
-  return found.map(({ finding }) => mentionOf(finding));
+  return { found: found.map(({ finding }) => mentionOf(finding)), isCutShort };
 }

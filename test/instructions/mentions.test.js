@@ -1,6 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { refreshFalseLines } from "../../src/api/loaded-instructions.ts";
+import { environmentOf } from "../../src/api/locate.ts";
 import { start } from "../hooks/support.js";
 import { filesHolding, writeFiles } from "../support/sandbox.js";
 import { githubToken } from "../support/secrets.js";
@@ -67,7 +69,7 @@ test("a commit on any branch makes a refresh due, which finds what it broke", ()
   expect(box.hook(start()).context).toContain("CLAUDE.md:1");
 });
 
-test("in a large project, status repeats what the last refresh found", () => {
+test("in a large project, status repeats what the last refresh found, and a check that runs out of time says so", async () => {
   const many = Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`data/${index}.txt`, ""]));
   const box = shop({ ...many, "AGENTS.md": TAX }, { init: true });
   box.run(["refresh"]);
@@ -76,6 +78,10 @@ test("in a large project, status repeats what the last refresh found", () => {
   expect(box.json(["check"]).instructions).toHaveLength(1);
   box.run(["refresh"]);
   expect(box.json(["status"]).instructions).toMatchObject([{ file: "AGENTS.md", line: 1, text: TAX }]);
+  const checkUntil = (deadline) =>
+    refreshFalseLines(environmentOf({ cwd: box.repo, env: box.env }), box.store, deadline);
+  expect(await checkUntil(0)).toMatchObject({ isCutShort: true });
+  expect(await checkUntil(Infinity)).toMatchObject({ isCutShort: false, found: [{ line: 1 }] });
 });
 
 test("a nested file's false line is told to a session that starts under it, and to no other", () => {

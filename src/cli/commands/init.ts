@@ -65,12 +65,17 @@ async function offerSessions(run: Invocation, before: string, past: PastSessions
   return [lines(...outcomes)];
 }
 
+const CUT_SHORT =
+  "There was time to check only part of the instruction files. For all of it: kedge check --instructions";
+
 async function init(run: Invocation, { host, commandHooks, dryRun }: Flags): Promise<Report> {
   const hosts = host === "none" ? [] : host?.split(",").map((name) => name.trim());
   const result = await initProject({ ...run.location, hosts, commandHooks, dryRun });
   if (dryRun) return plannedInit(run, result);
   const here = environmentOf(run.location);
-  const instructions = result.store ? await refreshFalseLines(here, result.store) : [];
+  const checked = result.store ? await refreshFalseLines(here, result.store) : undefined;
+  const instructions = checked?.found ?? [];
+  const falseLines = lines(falseLinesList(instructions), !!checked?.isCutShort && CUT_SHORT);
   const read = (store: Store) => store.published({ waitMs: LIMITS.publishedWaitMs });
   const published = hasPublished(run.location) ? await run.withStore(read) : null;
   const found = findImportable(run.location);
@@ -83,7 +88,7 @@ async function init(run: Invocation, { host, commandHooks, dryRun }: Flags): Pro
     result.clients.length === 0 && !host && "No agent client was found. Name one with `kedge init --host NAME`.",
     (published && broughtText(published)) || false,
   );
-  const rest = await offerSessions(run, paragraphs(setUp, falseLinesList(instructions), importableText(found)), past);
+  const rest = await offerSessions(run, paragraphs(setUp, falseLines, importableText(found)), past);
   // The project is set up by now, so a store that cannot be read is no reason to say that it failed.
   const briefing = await run
     .withStore((store) => store.briefing(run.caller.agent ?? hosts?.[0]), { isUntouched: result.created })
