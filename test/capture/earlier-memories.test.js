@@ -129,3 +129,18 @@ test("status does not say that lines from before the upgrade cost nothing", () =
   state.close();
   expect(box.run(["status"]).stdout).toMatch(/served +1 line.*cost +not measured/s);
 });
+
+test.each([[[]], [["--purge", "--reason", "Private.", "--yes"]]])(
+  "a turn stays gone when a second secret of it becomes known: %j",
+  (flags) => {
+    const box = createSandbox();
+    const asked = `Round the tax of account ACME-445566, and push with ${githubToken()}`;
+    claudeSession(box, "old", { now: () => AT }).write(asked, DONE, [edited("src/cart.js")]);
+    const reread = () => box.json(["import", "--from", "claude"]);
+    expect(reread()).toMatchObject({ imported: 1 });
+    box.json(["forget", memoriesOf(box, "episode")[0].id, ...flags]);
+    box.json(["config", "redact", JSON.stringify([{ name: "account", pattern: "ACME-[0-9]+" }])]);
+    expect(reread()).toMatchObject({ sessions: 1, imported: 0 });
+    expect(memoriesOf(box, "episode")).toEqual([]);
+  },
+);

@@ -2,7 +2,7 @@ import { toKedgeError } from "../../model/errors.ts";
 import { type SessionEvent, type SessionFacts, startsTurn } from "../../model/session-event.ts";
 import type { TaskRun } from "../../recall/commands/runs.ts";
 import type { Citation } from "../../recall/usage/usage.ts";
-import { PurgeBlocklist } from "../../store/erasure/index.ts";
+import { momentOf, PurgeBlocklist } from "../../store/erasure/index.ts";
 import { EVERY_AGENT, redactName, type StoreEngine } from "../../store/index.ts";
 import type { Boundary } from "../boundaries/boundary.ts";
 import { type OwnTurns, ownTurns } from "../boundaries/own-turns.ts";
@@ -24,6 +24,22 @@ interface Extracted {
   turns: OwnTurns["turns"];
   excluded: number;
   failed: number;
+}
+
+function knownKey(
+  { catalog }: StoreEngine,
+  blocklist: PurgeBlocklist,
+  agent: string,
+  keys: string[],
+  at?: string,
+): string | undefined {
+  const known = keys.find((key) => blocklist.hasSource(key) || catalog.memory(EVERY_AGENT, { key }));
+  if (known || !at) return known;
+  if (blocklist.hasSource(momentOf(agent, at))) return momentOf(agent, at);
+  const createdIn = [[Date.parse(at), Date.parse(at)]] as const;
+  return (
+    catalog.memory({ ...EVERY_AGENT, agent, kind: "episode" }, { origin: "captured", createdIn })?.key ?? undefined
+  );
 }
 
 /** The findings, citations and task runs that a run of events gives this store. Nothing is written. */
@@ -51,7 +67,7 @@ export function extractFindings(
     cwd: isBegunHere ? (facts.cwd ?? session.cwd) : top,
     branch: session.branch || (branch && redactName(engine, branch)),
     isUnattended: isUnattended(session, facts),
-    isKnown: (key: string) => blocklist.hasSource(key) || !!engine.catalog.memory(EVERY_AGENT, { key }),
+    knownKey: (keys: string[], at: string | undefined) => knownKey(engine, blocklist, agent, keys, at),
   };
   const extractor = new Extractor(origin, progress, (text) => engine.redact(text).text);
   const said: SessionEvent[] = [];

@@ -58,8 +58,8 @@ interface Origin {
   cwd: string;
   branch: string | undefined;
   isUnattended: boolean;
-  /** Whether the store has a turn under this key, or has purged it. */
-  isKnown(key: string): boolean;
+  /** The key by which the store has, or has purged, the turn that has one of these keys or began at this time. */
+  knownKey(keys: string[], at: string | undefined): string | undefined;
 }
 
 type Event<Type> = Extract<SessionEvent, { type: Type }>;
@@ -125,12 +125,12 @@ export class Extractor {
   #read(prompt: Event<"rewind">["undone"][number]): { text: string; key: string; at: string | undefined } {
     const text = cleanText(prompt.text, this.#redact);
     const { at } = timeOf(prompt);
-    const { agent, session, isKnown } = this.#origin;
+    const { agent, session, knownKey } = this.#origin;
     const keyOf = (words: string): string => sourceKey(agent, at ?? session, words);
     const key = keyOf(prompt.whole ? cleanText(prompt.whole, this.#redact) : text);
-    // A turn that was saved before its secret was known as one keeps the key that it got then.
+    // A turn that was saved before one of its secrets was known as one keeps the key that it got then.
     const unredacted = keyOf(cleanText(prompt.whole ?? prompt.text, String));
-    return { text, key: unredacted !== key && isKnown(unredacted) ? unredacted : key, at };
+    return { text, key: (unredacted !== key && knownKey([unredacted, key], at)) || key, at };
   }
 
   #onPrompt(prompt: Event<"prompt">): void {

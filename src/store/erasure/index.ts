@@ -4,7 +4,7 @@ export { ownWords } from "./own-words.ts";
 export { Passages } from "./passages.ts";
 export { dreamsQuoting, placesIn, projectsShown, quarantinedCopies } from "./places.ts";
 export { planPurge } from "./purge.ts";
-export { PurgeBlocklist } from "./purge-blocklist.ts";
+export { momentOf, PurgeBlocklist } from "./purge-blocklist.ts";
 export { idsPurgedHere, isErasing, notePurged } from "./purged-ids.ts";
 export { hashesIn, type Remains, remainsOf } from "./remains.ts";
 export { rewriteSessionTexts, sessionTexts } from "./session-texts.ts";

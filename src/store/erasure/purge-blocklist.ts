@@ -72,3 +72,6 @@ export class PurgeBlocklist {
     return !!this.#key && !!db.get("SELECT 1 FROM bars WHERE bar = ?", entryOf(this.#key, trace, value));
   }
 }
+
+/** The source of a turn by when it began. Its key is made from its redacted words, and so changes with the patterns. */
+export const momentOf = (agent: string, at: string): string => `${agent} ${Date.parse(at)}`;

@@ -15,7 +15,7 @@ import type { TranscriptEntry } from "../transcripts/transcript-rows.ts";
 import { decodeTurns } from "../transcripts/turns.ts";
 import { secretLikeWords } from "./distinctive.ts";
 import { Passages } from "./passages.ts";
-import { blocklistEntries } from "./purge-blocklist.ts";
+import { blocklistEntries, momentOf } from "./purge-blocklist.ts";
 import { idsPurgedByTeam } from "./purged-ids.ts";
 import { type Reach, type Remains, remainsOf } from "./remains.ts";
 import { planTeamPurge } from "./team-purge.ts";
@@ -121,10 +121,11 @@ function addRow({ engine, plan, actor }: MemoryPlan, remains: Remains, reason: s
   const { entry, revisions, sources, reach } = remains;
   plan.erasing.add(entry.id);
   if (entry.purged) return entry.purged;
+  const turns = revisions.filter(({ kind, origin }) => kind === "episode" && origin === "captured");
   const bars = blocklistEntries(engine, {
     // The catalog may know the hash of a text that can no longer be read.
     text: [...revisions.map(({ body }) => textHash(body)), ...(entry.text_hash ? [entry.text_hash] : [])],
-    source: sources,
+    source: [...sources, ...turns.map(({ agent, created_at }) => momentOf(agent, created_at))],
     sentence: sentences,
   });
   const purge_marker_size = purgeMarker(entry.hash, plan.nextSeq).length;
