@@ -332,3 +332,22 @@ test("no secret is kept of a subject, and it is not shared unasked", () => {
   expect(memoriesOf(box, "decision")).toMatchObject([{ sync_class: "private" }]);
   expect(filesHolding(box.kedgeHome, secret)).toEqual([]);
 });
+
+test("two causes in different files are two decisions, and an index named like a rule's mark stays whole", () => {
+  const { box } = after([
+    [
+      "The refund log grows without bound when config[rule].on is set",
+      "The cause was that the worker kept every refund body in its log, which had no cap.",
+      EDIT,
+    ],
+    [
+      "Why does the card number show in the refund log? Mask it.",
+      "The cause was that the cart passed the whole card number to the refund log.",
+      [edited("src/cart.js")],
+    ],
+  ]);
+  expect(bodiesOf(box, "decision").sort()).toEqual([
+    expect.stringMatching(/whole card number.*began with: Why does the card/s),
+    expect.stringMatching(/had no cap.*when config\[rule\]\.on is set/s),
+  ]);
+});

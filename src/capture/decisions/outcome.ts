@@ -24,10 +24,12 @@ const ASKS_TO_CHOOSE = /\b(?:should (?:we|i)|shall we|decide|choose|pick)\b|\b(?
 
 const hasEdits = ({ files }: Turn): boolean => files.length > 0;
 
+export const mendsCause = (turn: Turn): boolean => hasEdits(turn) && FOUND_CAUSE.test(turn.conclusion);
+
 /** Whether a turn by itself settles something: by a plan, a cause that it mended, a change of course or a choice. */
 function settles(turn: Turn): boolean {
   const { plan, asked, conclusion } = turn;
-  if (plan?.why || (hasEdits(turn) && (FOUND_CAUSE.test(conclusion) || asksForChange(asked)))) return true;
+  if (plan?.why || mendsCause(turn) || (hasEdits(turn) && asksForChange(asked))) return true;
   const sentences = splitSentences(conclusion);
   if ([...splitSentences(asked), ...sentences].some((one) => DECIDED.test(one) && !isQuestion(one))) return true;
   const isReasoned = (at: number): boolean => REASON.test(sentences.slice(at, at + 2).join(" "));

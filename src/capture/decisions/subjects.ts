@@ -2,7 +2,7 @@
 import { shareIn, topicTerms } from "../../recall/episodes/topic-terms.ts";
 import type { Turn } from "../extract/episode.ts";
 import { sourceKey } from "../extract/finding.ts";
-import { reverses } from "./outcome.ts";
+import { mendsCause, reverses } from "./outcome.ts";
 import { isPushback, saysSomething } from "./stance.ts";
 
 /** Talk returns to a subject after an aside, but seldom after several. */
@@ -29,6 +29,9 @@ const allTerms = (turn: Turn): string[] => [
 
 /** How much of the turn, or of its request alone, is in the words and files of where the subject stands. */
 function likeness(turn: Turn, { turns }: Subject): number {
+  const isElsewhere = turns.every(({ files }) => !files.some((file) => turn.files.includes(file)));
+  // Two causes in different files are two bugs, though reports on one feature have many words in common.
+  if (isElsewhere && mendsCause(turn) && turns.some(mendsCause) && !reverses(turn)) return 0;
   // A long subject's words would in the end cover every turn of the project.
   const recent = turns.filter(({ asked }, at) => at === 0 || asked !== "").slice(-2);
   const known = new Set([...recent.flatMap(allTerms), ...topicTerms(turns.at(-1)?.offer ?? "")]);

@@ -16,7 +16,7 @@ const REMARK_TERMS = 2;
 /** Stands in an episode's question where the prompt had a rule. */
 export const RULE = "[rule]";
 
-export const withoutRuleMarks = (asked: string): string => asked.replace(/ ?\[rule\]\.?/g, "").trim();
+export const withoutRuleMarks = (asked: string): string => asked.replace(/(?:^| )\[rule\]\.?(?= |$)/g, "").trim();
 
 interface EpisodeText {
   asked: string;
