@@ -123,3 +123,22 @@ test("pinning a rule costs no other its place, and `undo` does not take a pin fo
   expect(box.json(["briefing"]).ids).toEqual(before);
   expect(box.json(["undo", ids[0]])).toMatchObject({ code: "CONFLICT", remedy: expect.stringContaining("unpin") });
 });
+
+test("a correction of a pinned memory can be undone, and is saved even if it cannot be pinned", () => {
+  const box = createSandbox();
+  const { id } = box.json(["remember", "Staging is eu-west-1.", "--pin"]);
+  box.json(["undo", box.json(["remember", "Staging is eu-west-2.", "--supersedes", id]).id]);
+  expect(box.json(["briefing"]).ids).toEqual([id]);
+  const long = box.json(["remember", `Staging is eu-west-3. ${"It is shared. ".repeat(200)}`, "--supersedes", id]);
+  expect(long.pinned).toBeUndefined();
+  expect(box.json(["show", id]).memory).toMatchObject({ status: "superseded", superseded_by: long.id });
+  expect(box.json(["briefing"]).ids).toEqual([]);
+});
+
+test("a pin outlasts a new pattern that redacts its text", () => {
+  const box = createSandbox();
+  const { id } = box.json(["remember", "The mail host is ZED-112233 in Paris.", "--pin"]);
+  box.json(["edit", id, "--tag", "ops"]);
+  box.json(["config", "redact", JSON.stringify([{ name: "host", pattern: "ZED-[0-9]+" }])]);
+  expect(box.run(["briefing"]).stdout).toContain("The mail host is [redacted:host] in Paris.");
+});

@@ -4,7 +4,7 @@ import { attendanceOf, checkQuote } from "../../capture/rules/quote.ts";
 import { anchorRequest, givenAnchorsByKey } from "../../code/anchor/requests.ts";
 import { findRelated, type Relation } from "../../dreams/related.ts";
 import { ownerOnly } from "../../model/caller.ts";
-import { toKedgeError } from "../../model/errors.ts";
+import { KedgeError, toKedgeError } from "../../model/errors.ts";
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory, RememberRequest } from "../../model/schemas/memory.ts";
 import { oneLine, shorten } from "../../model/text.ts";
@@ -84,7 +84,13 @@ async function save(request: Reviewed, given: RememberRequest[], options?: Memor
       old && old.superseded_by === one.outcome.id && pinOf(memories.engine, old) === "pinned" ? old.id : undefined;
     if (!input.pin && !replaced) return one;
     const saved = memories.byId(one.outcome.id);
-    planPins(memories.engine, memories.plan, [[saved.memory, memories.hashOf(saved)]], replaced);
+    try {
+      planPins(memories.engine, memories.plan, [[saved.memory, memories.hashOf(saved)]], replaced);
+    } catch (error) {
+      // A correction that cannot be pinned is saved all the same. The next session says that the pin is left out.
+      if (input.pin || !(error instanceof KedgeError)) throw error;
+      return one;
+    }
     return { ...one, isPinned: true };
   };
   const planned = await change(request, (memories) => saves.map((one) => planOne(memories, one)), options);

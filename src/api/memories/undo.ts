@@ -16,10 +16,11 @@ export interface Undone extends Reversed, Waiting {
   review?: string | undefined;
 }
 
-/** A pin is no revision, so whoever meant to take one back would lose the memory instead. */
+/** A pin is no revision, so whoever meant to take one back would lose the memory instead. A correction inherits its pin. */
 function undoUnlessPinned(memories: MemoryPlan, id: string): Undone {
+  const isCorrection = !!memories.byId(id).memory.supersedes?.length;
   const undone = planUndo(memories, id);
-  if (undone.undone !== "created" || !memories.engine.catalog.pins(id)[0]?.version) return undone;
+  if (undone.undone !== "created" || isCorrection || !memories.engine.catalog.pins(id)[0]?.version) return undone;
   const remedy = `\`kedge unpin ${id}\` takes back the pin, and \`kedge forget ${id}\` the memory.`;
   throw new KedgeError("CONFLICT", `${id} is pinned, and undoing its creation would forget it.`, remedy);
 }

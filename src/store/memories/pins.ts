@@ -10,6 +10,7 @@ import type { Plan } from "../write/plan.ts";
 import { parseMemory } from "./memory-file.ts";
 import { storedMemory } from "./read-verified.ts";
 import { isRestricted } from "./restricted.ts";
+import { withoutSecrets } from "./scrub.ts";
 
 /** A line's id, kind, date and source. */
 const LABEL_BYTES = 60;
@@ -30,7 +31,9 @@ export function pinOf(engine: StoreEngine, memory: Memory): "pinned" | "changed"
   if (isSameFile) return "pinned";
   const content = engine.revisions.read(version);
   const seen = content && parseMemory(content);
-  return seen && pinnedText(seen) === pinnedText(memory) ? "pinned" : "changed";
+  // The memory may come with or without its secrets, and agents get neither version with them.
+  const served = (one: Memory): string => pinnedText(withoutSecrets(engine.redact, one));
+  return seen && served(seen) === served(memory) ? "pinned" : "changed";
 }
 
 /** A memory to pin, and its `Pin["version"]`. */
