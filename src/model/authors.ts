@@ -14,3 +14,7 @@ export function authorOf({ published, extra, origin, agent }: Memory): string {
   if (origin === "owner" || (origin === "captured" && extra?.typed)) return OWNER;
   return agent === OWNER ? origin : agent;
 }
+
+/** Whether it is a teammate's on a hub, where a change reaches everyone. Accepting it as a rule changes only its origin. */
+export const isTheTeams = ({ origin, extra, sync_class }: Pick<Memory, "origin" | "extra" | "sync_class">): boolean =>
+  (origin === "team" || extra?.shared_by !== undefined) && sync_class === "shareable";

@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import { notApplied } from "../../api/memories/writing.ts";
 import type { Store } from "../../api/store.ts";
+import { isTheTeams } from "../../model/authors.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { DREAM_ID, PROPOSAL_ID } from "../../model/vocabulary.ts";
@@ -35,11 +36,8 @@ async function forgetOne(store: Store, id: string, { reason, quote, dryRun }: Fo
 
 async function forgetMany(store: Store, ids: string[], flags: ForgetFlags): Promise<Report> {
   const chosen = await choose(store, ids, flags, {
-    unfit: ({ origin, published, sync_class }) =>
-      origin === "team" &&
-      !published &&
-      sync_class === "shareable" &&
-      "is a teammate's, and would go for everyone: name its id to do that",
+    unfit: (memory) =>
+      !memory.published && isTheTeams(memory) && "is a teammate's, and would go for everyone: name its id to do that",
   });
   const results = await store.forgetAll(chosen.ids, { reason: flags.reason }, chosen.options);
   return bulkReport(store, chosen, results, ["forget", "Forgot"], ({ id, muted, shared_with }) =>

@@ -1,4 +1,5 @@
 // Plans saving a memory: finds one with the same key or text, then creates, revises, supersedes or proposes.
+import { isTheTeams } from "../../model/authors.ts";
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { widenedGuard } from "../../model/guards.ts";
@@ -53,8 +54,6 @@ export const isRetired = ({ forgotten, memory }: Current): boolean => forgotten 
 
 /** Whether nobody chose to make this save. Such a save must not bring back what someone chose to retire. */
 const isAutomatic = ({ caller }: MemoryPlan): boolean => caller.origin === "imported" || caller.origin === "captured";
-
-const isTheTeams = ({ origin, sync_class }: Memory): boolean => origin === "team" && sync_class === "shareable";
 
 function findDuplicate(memories: MemoryPlan, request: AnchoredRequest): Current | undefined {
   const agent = request.agent ?? memories.actor;

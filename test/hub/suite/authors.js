@@ -37,6 +37,15 @@ export function authors(hub) {
     expect(forget(id).shared_with).toEqual(expect.any(String));
   });
 
+  test("nor does a filter forget a teammate's rule that the member has accepted", async () => {
+    const { ada, ben, settle } = await pair();
+    const id = await ada.share("Always round at the end.", { kind: "preference" });
+    await settle();
+    const kedge = (...args) => createSandbox().json(["--home", ben.home, "--store", ben.store.path, ...args]);
+    kedge("inbox", "accept", id);
+    expect(kedge("forget", "--kind", "preference")).toMatchObject({ results: [], skipped: [{ id }] });
+  });
+
   test("an arriving purge erases that memory alone, also from an older archive, and bars nothing", async () => {
     const { shop, ada, ben, id } = await pair();
     const [quoting, runner] = [`${TEXT} ${OWN}`, await shop.caller("writer")];

@@ -216,6 +216,7 @@ export const en = {
   statusNotice: {
     muted: "Muted: agents on this machine are not given it.",
     lapsed: "An earlier version of Kedge took this for a rule. It stays out of briefings unless you keep it.",
+    lapsedFix: "An earlier version of Kedge took this for a fix. No hook gives it unless you edit it or pin it.",
     changedSincePinned: "It was rewritten after you pinned it, so it is no longer pinned.",
     purged: "Its text was erased for good.",
     quarantined: "Withheld from agents: changed outside Kedge",
@@ -250,6 +251,8 @@ export const en = {
   forget: {
     title: "Forget this memory?",
     effect: "Agents stop being given it. Its history stays, and you can undo this.",
+    sharedEffect:
+      "It is shared, so the next sync retires it for the whole team. Its history stays, and you can undo this.",
     reason: "Reason",
     reasonHint: "Optional. It stays on the ledger for good.",
   },

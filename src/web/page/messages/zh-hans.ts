@@ -166,6 +166,7 @@ export const zhHans: Messages = {
   statusNotice: {
     muted: "已屏蔽：本机的智能体不会得到它。",
     lapsed: "旧版 Kedge 把它当成了规则。除非你保留它，否则不会写入会话简报。",
+    lapsedFix: "旧版 Kedge 把它当成了修复方法。除非你编辑或置顶它，否则钩子不会提供它。",
     changedSincePinned: "你置顶之后它被改写过，因此不再置顶。",
     purged: "内容已被永久清除。",
     quarantined: "暂不提供给智能体：在 Kedge 之外被改动",
@@ -200,6 +201,7 @@ export const zhHans: Messages = {
   forget: {
     title: "遗忘这条记忆？",
     effect: "它将不再提供给智能体。历史会保留，此操作可以撤销。",
+    sharedEffect: "这是共享记忆，下次同步后整个团队都将不再使用它。历史会保留，此操作可以撤销。",
     reason: "原因",
     reasonHint: "选填，将永久记入账本。",
   },

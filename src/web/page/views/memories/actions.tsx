@@ -22,7 +22,8 @@ function ForgetQuestion({ memory, onClose }: { memory: MemoryView; onClose(): vo
     const request = { ...seenOf(memory), reason: reason.trim() || undefined };
     if (await run("memory/forget", request, () => t.done.forgotten)) onClose();
   };
-  const { title, effect } = t.forget;
+  const { title } = t.forget;
+  const effect = memory.sync_class === "shareable" ? t.forget.sharedEffect : t.forget.effect;
   return (
     <Question {...{ title, effect, isBusy, onClose }} answer={t.act.forget} onAnswer={forget}>
       <Field

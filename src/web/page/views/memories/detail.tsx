@@ -65,7 +65,7 @@ function StatusNotice({ memory, undoable }: MemoryPage) {
   return (
     <>
       {status === "candidate" && <Notice tone="info" title={t.statusNotice.candidate} />}
-      {memory.lapsed && memory.kind === "preference" && <Notice tone="warn" title={t.statusNotice.lapsed} />}
+      {memory.lapsed && <Notice tone="warn" title={t.statusNotice[memory.kind === "fix" ? "lapsedFix" : "lapsed"]} />}
       {memory.changed_since_pinned && <Notice tone="warn" title={t.statusNotice.changedSincePinned} />}
       <Doubt memory={memory} />
     </>
