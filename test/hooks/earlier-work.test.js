@@ -176,6 +176,8 @@ test.each([
   ]);
   const [first] = box.json(["recall", "why go with from_json, is it faster?"]).hits;
   expect(first.snippet.includes("validated")).toBe(isReversal);
+  const [last, ...earlier] = box.json(["list", "--kind", "decision"]).memories.map(({ id }) => id);
+  expect(box.json(["why", earlier[0] ?? last]).answers[0].reason.includes(last)).toBe(isReversal);
 });
 
 test("a subagent's match takes nothing from the main agent's, and a compaction brings it again", () => {

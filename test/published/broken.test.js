@@ -31,3 +31,22 @@ test("it is not taken for retired: everyone is told, and its publisher keeps the
   expect(messageOf(after)).toContain("retired");
   expect(after.context ?? "").not.toContain("Never force-push.");
 });
+
+test("why offers only the consent that a published rule lacks, and names the file that a typo has broken", () => {
+  const team = createTeam();
+  const ada = team.member("ada");
+  const file = (field) => ({ ".kedge/yarn.md": `---\nguard:\n  ${field}: [yarn]\n---\nNever use yarn.\n` });
+  ada.land(file("commands"));
+  const why = (subject) => ada.json(["why", subject]).answers[0];
+  const { id, reason, steps } = why("Never use yarn");
+  expect([reason, steps[0].command]).toEqual([
+    "It is a rule, so every session is told it.",
+    `kedge inbox accept ${id}`,
+  ]);
+  ada.json(["inbox", "accept", id]);
+  expect(why(id).steps).toMatchObject([{ command: `kedge forget ${id}` }]);
+
+  ada.land(file("comands"));
+  for (const subject of [id, "Never use yarn"]) expect(why(subject).reason).toMatch(/cannot be read.*yarn\.md:\d/);
+  expect(why("Always squash merges").verdict).toBe("never_captured");
+});

@@ -1,9 +1,12 @@
 // What `status` and `init` say of the published memories, and of changes to them that are not served yet.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { listAt, readListed } from "../../code/published/folder.ts";
+import { idIn } from "../../code/published/format.ts";
 import { type ProposedChange, proposedChanges } from "../../code/published/proposed.ts";
 import { isKedgeHome, publishedTip } from "../../code/published/tip.ts";
 import { PUBLISHED_FOLDER, type PublishedProblem } from "../../model/published.ts";
+import { decodeLines } from "../../platform/text.ts";
 import { EVERYTHING, type MemoryFilter } from "../../store/index.ts";
 import type { Environment } from "../locate.ts";
 import type { Request } from "../request.ts";
@@ -42,6 +45,26 @@ export function publishedStatus({ engine }: Request, { code, project, home }: En
     problems: catalog.published.problems().map(clean),
     proposed: proposedChanges(project.top, commit).map(clean),
   };
+}
+
+/** What is wrong with each file that is not served, and whose id and text pass the test. For use inside a read. */
+export function problemsOfFiles(
+  { engine }: Request,
+  { project }: Environment,
+  holds: (text: string) => boolean,
+): PublishedProblem[] {
+  const { published } = engine.catalog;
+  const [problems, commit] = [
+    published.problems().filter(({ severity }) => severity === "unusable"),
+    published.head()?.commit,
+  ];
+  if (!commit || problems.length === 0) return [];
+  const listed = listAt(project.top, commit).filter(({ path }) => problems.some(({ file }) => file === path));
+  return readListed(project.top, listed).flatMap(({ path, bytes }): PublishedProblem[] => {
+    const text = (bytes && decodeLines(bytes)) ?? "";
+    const own = holds(`${idIn(path, text)} ${text}`) ? problems.filter(({ file }) => file === path) : [];
+    return own.map((problem) => ({ ...problem, file: engine.redact(path).text }));
+  });
 }
 
 export const problemText = ({ file, line, severity, message, remedy }: PublishedProblem): string =>

@@ -5,9 +5,11 @@ import { instructionOf } from "../../model/rules.ts";
 import { isSessionRecord } from "../../model/session-record.ts";
 import { comparable, oneLine, shellWord } from "../../model/text.ts";
 import { UNATTENDED_TAG } from "../../model/vocabulary.ts";
+import { replacementOf } from "../../recall/inject/pack.ts";
 import type { Omission } from "../../recall/inject/shown.ts";
 import { scopeFor } from "../../recall/inject/target.ts";
-import { isRestricted, type MemoryEntry, pinBytes, pinRoom, readHistory } from "../../store/index.ts";
+import { isRestricted, type MemoryEntry, pinBytes, pinRoom, readHistory, verifiedMemory } from "../../store/index.ts";
+import { withState } from "../capture.ts";
 import { lapseOf, type MemoryView } from "../memories/memory-view.ts";
 import { fitsNoFile } from "../memories/rule-paths.ts";
 import type { Request } from "../request.ts";
@@ -119,6 +121,15 @@ function omitted(held: Held, omission: Omission, from: string): Judgement {
   return judged("said_elsewhere", `${other} is told in its place.`, pinning(held));
 }
 
+function replaced({ request: { engine }, entry, view }: Held, client: string): Judgement | undefined {
+  const memory = verifiedMemory(engine, entry);
+  const scope = scopeFor(engine, client);
+  const id = memory && withState(engine, (state) => replacementOf({ engine, state, scope }, memory));
+  if (!id) return undefined;
+  const reason = `The ${view.kind === "episode" ? "" : "later "}decision ${id} is on its subject, and is told in its place.`;
+  return judged("said_elsewhere", reason, step("to read that", `show ${id}`), step("if that is wrong", `forget ${id}`));
+}
+
 /** A rule for every file is in each briefing, unless its words are there already or there is no room. */
 function unbriefedRule(held: Held, rule: string, { client, briefing }: Trial): Judgement {
   if (briefing.canon.isLoaded(rule)) return omitted(held, "loaded", "");
@@ -183,6 +194,8 @@ function judgeServing(held: Held, trial: Trial, lastLeftOut: LeftOut | undefined
   if (scoped) return scoped;
   if (rule) return unbriefedRule(held, rule, trial);
   if (view.personal) return omitted(held, briefing.omitted.get(id) ?? "budget", "the briefing");
+  const later = replaced(held, client);
+  if (later) return later;
   if (prompt) return onPrompt(held, prompt);
   const omission = briefing.omitted.get(id);
   if (omission) return omitted(held, omission, "the briefing");
@@ -210,6 +223,10 @@ export function judgeMemory(held: Held, trial: Trial, lastLeftOut: LeftOut | und
   const { request, entry, view } = held;
   const judgement = judgeServing(held, trial, lastLeftOut);
   if (view.kind !== "preference" || view.origin !== "team" || view.status !== "active") return judgement;
+  if (view.published) {
+    const consent = view.extra?.proposed_guard ? [step("to let its guard stop calls", `inbox accept ${view.id}`)] : [];
+    return { ...judgement, steps: [...consent, ...judgement.steps] };
+  }
   const by = view.extra?.shared_by ?? "a teammate";
   const wasRule = readHistory(request.engine, entry).some(({ memory }) => memory && instructionOf(memory));
   const whose = wasRule ? `It was your rule until ${by} reworded it` : `It is from ${by}`;

@@ -5,7 +5,9 @@ import { LIMITS } from "../../model/limits.ts";
 import { readsAsOrder } from "../../model/rules.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import { isCommitId, OUTSIDE_TAG } from "../../model/vocabulary.ts";
+import { shareIn, topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { readCommitIndex } from "../../recall/history/commit-index.ts";
+import { termsOf } from "../../recall/index/terms.ts";
 import { kindOf } from "../../recall/inject/fence.ts";
 import { idsIn } from "../../recall/usage/usage.ts";
 import { entryById, findMemory } from "../../store/index.ts";
@@ -16,6 +18,7 @@ import { showCommit, staleNote } from "../memories/commits.ts";
 import { viewOf } from "../memories/memory-view.ts";
 import { type Places, readIn } from "../places/places.ts";
 import { readClaims } from "../published/catch-up.ts";
+import { problemsOfFiles, problemText } from "../published/status.ts";
 import { listSessions } from "../reports/sessions.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { type Answer, commandText, type Judgement, judged, step } from "./answer.ts";
@@ -147,6 +150,15 @@ async function known({ places }: Asking, ids: string[]): Promise<string[]> {
   );
 }
 
+/** An answer for each published file that cannot be served, and whose text passes the test. */
+const inUnusableFiles = ({ places, here }: Asking, holds: (text: string) => boolean): Promise<Answer[]> =>
+  readIn(places.own, (request) =>
+    problemsOfFiles(request, here, holds).map((problem) => {
+      const reason = `It is published, but its file cannot be read. ${problemText(problem)}`;
+      return answerOf(null, null, "", judged("waiting", reason, step("to check the file once it is mended", "check")));
+    }),
+  );
+
 /** A text may be a fact that was to be remembered, a line that was told, or a prompt. Each reading adds its answers. */
 async function explainText(asking: Asking, text: string): Promise<Answer[]> {
   const { places, here, client } = asking;
@@ -180,6 +192,11 @@ async function explainText(asking: Asking, text: string): Promise<Answer[]> {
     const reason = `An instruction file that ${client} loads says it, so Kedge does not repeat it.`;
     return [answerOf(null, null, "", judged("said_elsewhere", reason)), ...answers];
   }
+  const unusable = await inUnusableFiles(
+    asking,
+    (words) => shareIn(topicTerms(text), new Set(termsOf(words))) >= SAYS_IT,
+  );
+  if (unusable.length > 0) return [...unusable, ...answers];
   const { text: words, ...judgement } = await readIn(places.own, (request) =>
     whyUncaptured(request, here, text, nearest),
   );
@@ -217,6 +234,9 @@ async function answersFor(asking: Asking, subject: string): Promise<Answer[]> {
   const isCommit = isCommitId(first) && (rest.length === 0 || (await known(asking, [first])).length > 0);
   const ids = labelled ? [labelled] : isCommit ? [first] : idsIn(subject);
   if (ids.length === 0) return explainText(asking, subject);
+  const [missing] = (await known(asking, ids)).length === 0 ? idsIn(ids.join(" ")) : [];
+  const unusable = missing ? await inUnusableFiles(asking, (text) => text.includes(missing)) : [];
+  if (unusable.length > 0) return unusable;
   const prompt = labelled ? "" : isCommit ? rest.join(" ") : ids.reduce((text, id) => text.replaceAll(id, ""), subject);
   return explainAll(asking, ids, await trialAfterChecking(asking, ids, prompt.trim()));
 }

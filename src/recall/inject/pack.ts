@@ -81,12 +81,14 @@ export function show(
   return { rules: linesOf(true), data: [...linesOf(false), ...offers.flatMap(({ note }) => note ?? [])] };
 }
 
+type Reading = Pick<InjectionTarget, "engine" | "state" | "scope">;
+
 /** Memories from unattended sessions, and lapsed rules, are never injected unasked. A search still finds them. */
-const isOnlyForSearch = ({ engine, state }: InjectionTarget, memory: Memory): boolean =>
+const isOnlyForSearch = ({ engine, state }: Reading, memory: Memory): boolean =>
   memory.tags.includes(UNATTENDED_TAG) || hasLapsed(engine, state, memory);
 
 /** What has since been said on a decision's subject, if that may be served. */
-function laterWord(target: InjectionTarget, earlier: Memory): { entry: MemoryEntry; memory: Memory } | undefined {
+function laterWord(target: Reading, earlier: Memory): { entry: MemoryEntry; memory: Memory } | undefined {
   const entry = laterMemory(target.engine, target.scope, earlier);
   const memory = entry && verifiedMemory(target.engine, entry);
   const isTrusted = memory && !isOnlyForSearch(target, memory) && !memory.tags.includes(OUTSIDE_TAG);
@@ -96,6 +98,12 @@ function laterWord(target: InjectionTarget, earlier: Memory): { entry: MemoryEnt
 /** A passing turn may change only a part of what came before. And words may be wrong about what an agent chose to save. */
 const isReplacedBy = (memory: Memory, later: Memory): boolean =>
   memory.origin === "captured" && later.kind === "decision";
+
+/** The id of the decision that hooks give in place of this memory. */
+export function replacementOf(target: Reading, memory: Memory): string | undefined {
+  const later = isAmendable(memory) ? laterWord(target, memory) : undefined;
+  return later && isReplacedBy(memory, later.memory) ? later.entry.id : undefined;
+}
 
 interface Packing {
   budget: Budget;
