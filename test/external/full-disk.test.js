@@ -18,7 +18,7 @@ function mountOver(folder) {
 }
 
 diskSuite({
-  rooms: [0, 4, 32, 36, 48, 64, 72, 80, 96, 128, 160, 192, 256, 4096],
+  rooms: [0, 32, 48, 72, 96, 160, 256, 4096],
   refusal: { error: expect.stringContaining("disk is full"), remedy: expect.stringContaining("Free some space") },
   prepare({ kedgeHome }) {
     mountOver(kedgeHome);

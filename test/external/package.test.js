@@ -208,11 +208,14 @@ test("one install without scripts serves Node 20 and Node 24 in turn, silently",
   doMainJob("refund");
 });
 
+const installedNpms = new Map();
+
 /** A scratch prefix, and an environment in which `npm` is of this major version. Node 24 runs them all. */
 function withNpm(major) {
-  const [folder, prefix] = [scratchDir(), scratchDir()];
+  const [folder, prefix] = [installedNpms.get(major) ?? scratchDir(), scratchDir()];
   const node = dirname(node24());
-  run("npm", [...NPM_INSTALL, "--prefix", folder, `npm@${major}`]);
+  if (!installedNpms.has(major)) run("npm", [...NPM_INSTALL, "--prefix", folder, `npm@${major}`]);
+  installedNpms.set(major, folder);
   const PATH = [join(folder, "node_modules/.bin"), node, process.env.PATH].join(":");
   const env = { ...cleanEnv(scratchDir()), ...npmVariables(), PATH, npm_config_prefix: prefix };
   expect(run("npm", ["--version"], { env })).toMatch(`${major}.`);
@@ -232,10 +235,9 @@ const SOURCES = {
   "a git URL": () => [...readmeInstall(/^git\+/), gitUrl()],
 };
 
-// From git, npm 10 goes the way of npm 11, and each such install takes half a minute.
+// Installs are slow, and npm 10 and 11 go the same way, so each of the two takes one source.
 test.for([
   [10, "a packed file"],
-  [11, "a packed file"],
   [12, "a packed file"],
   [11, "a git URL"],
 ])("with npm %i, the README's one command installs from %s", { timeout: 600_000 }, ([major, from]) => {

@@ -113,7 +113,7 @@ test("a purge leaves no byte of the vector", async () => {
   for (const part of parts) expect(filesHolding(kedgeHome, part)).toEqual([]);
 });
 
-test("a model comes from a folder too, and one that does not run replaces nothing", async () => {
+test("a model comes from a folder too, and a reranker or one that does not run replaces nothing", async () => {
   const { json, root, kedgeHome } = createSandbox({ spawns: true });
   const env = { ...networkEnv(), npm_config_cache: join(shared, ".npm") };
   const from = join(installed.folder, "embedder");
@@ -124,7 +124,8 @@ test("a model comes from a folder too, and one that does not run replaces nothin
   });
 
   writeFiles(root, { "bad/tokenizer.json": "{}", "bad/tokenizer_config.json": "{}", "bad/model.onnx": "text" });
-  expect(json(["model", "install", "--from", join(root, "bad")], { env }).code).toBe("MODEL_BROKEN");
+  for (const folder of [join(root, "bad"), join(installed.folder, "reranker")])
+    expect(json(["model", "install", "--from", folder], { env }).code).toBe("MODEL_BROKEN");
   expect(json(["status"]).model.state).toBe("ready");
 
   writeFileSync(join(kedgeHome, "models", "embedder", "model.onnx"), "cut short");
@@ -158,12 +159,6 @@ test("a model that 0.1.0 downloaded goes on working while it has the pinned chec
   appendFileSync(join(kedgeHome, "models/embedder/tokenizer.json"), "\n");
   expect(json(["status"]).model).toMatchObject({ state: "broken", message: expect.stringContaining("checksum") });
 });
-
-test("a reranker is refused as an embedder", () => {
-  const { json } = createSandbox({ spawns: true });
-  const env = { ...networkEnv(), npm_config_cache: join(shared, ".npm") };
-  expect(json(["model", "install", "--from", join(installed.folder, "reranker")], { env }).code).toBe("MODEL_BROKEN");
-}, 400_000);
 
 test("a session's start has memories embedded, also where nothing else is due", async () => {
   const { json, hook, library } = await withModel();
