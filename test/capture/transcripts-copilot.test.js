@@ -67,3 +67,10 @@ test("only the logs that name this project are found, under COPILOT_HOME", () =>
   const found = readerOf("copilot").find(["/work/shop"], { userHome: scratchDir(), env: { COPILOT_HOME } });
   expect(found.map(({ session }) => session)).toEqual(["here"]);
 });
+
+test.each(["", "\n", "\n{"])("a result whose call has the id %j is passed over", (toolCallId) => {
+  const said = (content) => record("user.message", { content });
+  const result = record("tool.execution_complete", { toolCallId, success: true });
+  const { events } = read(jsonLines(said("Add the tax."), said("Round it."), result, said("Ship it.")));
+  expect(told(events)).toEqual(["prompt: Add the tax.", "prompt: Round it.", "prompt: Ship it."]);
+});

@@ -17,6 +17,8 @@ export const withoutMedia = (line: Buffer): string => line.toString().replace(ME
 
 /** The records that hold `text` and start between `floor` and `end`, the last first. No other line is parsed. */
 export function* recordsBefore(file: OpenFile, end: number, text: string, floor = 0): Generator<[Fields, Span]> {
+  // The text may be an id from a damaged record. These would match between lines, at the same place for ever.
+  if (text === "" || text.includes("\n")) return;
   for (let size = SEARCH_STEP_BYTES; end > floor && size <= 2 * MAX_LINE_BYTES; ) {
     const base = Math.max(floor, end - size);
     const bytes = file.read(base, end - base);
