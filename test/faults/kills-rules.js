@@ -2,11 +2,13 @@
 // A job that names `commands` has each tried against the guards. One with `isPersonal` commits to the personal store.
 // A `session` is the requests to a server, and the process whose steps count: the server, or the child with `argument`.
 import { rmSync } from "node:fs";
+import { relative } from "node:path";
 import { expect } from "vitest";
 import { claudeSession } from "../capture/session.js";
 import { prompt, start } from "../hooks/support.js";
 import { rewrite } from "../review/support.js";
 import { bash } from "../rules/support.js";
+import { writeFiles } from "../support/sandbox.js";
 import { described, servedBy } from "./kills-checks.js";
 import { beforeTool, hookRequest } from "./server.js";
 
@@ -47,6 +49,8 @@ async function turn(world, argument) {
   const rule = `We always keep ${random.word()} as ${random.word()} ${random.word()}.`;
   const asked = `Add ${random.word()} to the ${random.word()}. ${rule}`;
   const session = claudeSession(box, session_id, { now: () => new Date().toISOString() });
+  // With neither a log nor a live server to vouch for the session, a child that outlives its server holds its save for review.
+  writeFiles(box.home, { [relative(box.home, session.path)]: "" });
   session.hook(start());
   const hook = (payload) => hookRequest(box, { session_id, transcript_path: session.path, ...payload });
   const clientInfo = { name: "claude-code", version: "1" };

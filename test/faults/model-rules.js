@@ -64,7 +64,8 @@ export class RulesModel {
   }
 
   undo(rule) {
-    return rule.states.length === 1 && this.pinned.has(rule) ? { code: "CONFLICT" } : this.storeOf(rule).undo(rule);
+    const isOnlyPinned = rule.states.length === 1 && this.pinned.has(rule) && now(rule).replaces.length === 0;
+    return isOnlyPinned ? { code: "CONFLICT" } : this.storeOf(rule).undo(rule);
   }
 
   unpin(rules) {
