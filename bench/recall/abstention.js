@@ -14,7 +14,7 @@ import { analyseQuestion } from "../../dist/recall/rank/query.js";
 import { NO_RANKING_CONTEXT } from "../../dist/recall/rank/tie-breakers.js";
 import { findMeaning } from "../../dist/recall/semantic/find-meaning.js";
 import { installedMs } from "../../dist/recall/semantic/installed.js";
-import { isForModel } from "../../dist/recall/semantic/prompt-meaning.js";
+import { cosinesTo, isForModel } from "../../dist/recall/semantic/prompt-meaning.js";
 import { storePathsOf } from "../../dist/store/home/store-paths.js";
 import { networkEnv } from "../../test/support/network.js";
 import { createWorkspace } from "../support/workspace.js";
@@ -67,7 +67,9 @@ async function choose(engine, prompt) {
   const meaning = hasModel && isForModel(text) ? await findMeaning(asked) : undefined;
   const chosen = (known) => {
     const ranked = rankForHook(engine, query, scope, NO_RANKING_CONTEXT, known);
-    return byMeaning(strongMatches(engine, query, scope, ranked), known, { engine, scope, query, ranked });
+    const docs = ranked.map(({ doc }) => doc);
+    const cosines = known && cosinesTo(engine.catalog.db, known, docs);
+    return byMeaning(strongMatches(engine, query, scope, ranked), known, { engine, scope, query, ranked, cosines });
   };
   return (hasModel ? [undefined, meaning] : [undefined])
     .map(chosen)
