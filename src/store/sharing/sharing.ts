@@ -70,6 +70,8 @@ export function holdBackRestored(target: EngineParts, archive: EngineParts): voi
     const entry = target.catalog.memoryById(id);
     return entry !== undefined && readHistory(target, entry).some(({ memory }) => memory?.rev === rev);
   };
-  const ids = [...shareableMemories(archive)].flatMap(({ memory }) => (isKnown(memory) ? [] : memory.id));
+  const ids: string[] = [];
+  // One at a time, since an archive's memories together can take hundreds of megabytes.
+  for (const { memory } of shareableMemories(archive)) if (!isKnown(memory)) ids.push(memory.id);
   holdBack(target.storePaths, ids);
 }
