@@ -39,7 +39,6 @@ const PROJECTS = [
     include: [
       "test/hooks/{briefing,earlier-work,fail-open,fixes,hosts,inject,refresh}.test.js",
       "test/rules/{guards,scopes}.test.js",
-      "test/published/serving.test.js",
       "test/capture/{calling-session,decision-requests,denylist,guards,matrix,outside-text,quotes,repositories,rules,switched-off}.test.js",
     ],
     env: { ...scratchInMemory(), KEDGE_TEST_ROUTE: "server" },

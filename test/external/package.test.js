@@ -91,9 +91,10 @@ function bytesIn(folder) {
   return readdirSync(folder, { recursive: true }).reduce((sum, path) => sum + statSync(join(folder, path)).size, 0);
 }
 
-// Each install from git takes most of a minute, so this one also stands for npm 12's.
-test("installed from a git URL by npm 12, every door and the types work, in under 120 MB", { timeout: 600_000 }, () => {
-  const project = installInNewProject(["--allow-git=root", gitUrl()], withNpm(12).env);
+test("installed as a dependency by npm 12, every door and the types work, in under 120 MB", {
+  timeout: 600_000,
+}, () => {
+  const project = installInNewProject([tarball()], withNpm(12).env);
   const { home, repo, env } = createSandbox({ init: false });
   const inRepo = { cwd: repo, env };
   const kedge = (...args) => JSON.parse(run(join(project, "node_modules/.bin/kedge"), ["--json", ...args], inRepo));
@@ -235,7 +236,7 @@ const SOURCES = {
   "a git URL": () => [...readmeInstall(/^git\+/), gitUrl()],
 };
 
-// Installs are slow, and npm 10 and 11 go the same way, so each of the two takes one source.
+// An install from git takes most of a minute, so only npm 11 does one: it needs the most of `prepare.js`.
 test.for([
   [10, "a packed file"],
   [12, "a packed file"],
